@@ -1,0 +1,87 @@
+package connector
+
+import (
+	"context"
+	"fmt"
+)
+
+// Answer is a scan's reply to an offer: a new Scan that does the work, or no
+// Scan and the reason why not.
+type Answer struct {
+	Scan   Scan
+	Reason string
+}
+
+// Accept answers an offer with the scan that carries it out.
+func Accept(scan Scan) Answer { return Answer{Scan: scan} }
+
+// Refuse answers an offer with the reason that EXPLAIN will show.
+func Refuse(format string, args ...any) Answer {
+	return Answer{Reason: fmt.Sprintf(format, args...)}
+}
+
+// ColumnPusher is a Scan that can leave columns unread.
+type ColumnPusher interface {
+	// PushColumns is the last offer. An accepting scan has exactly the requested
+	// columns, and goes on applying filters on the columns that it dropped.
+	PushColumns(ctx context.Context, req ColumnRequest) (Answer, error)
+}
+
+// ColumnRequest lists the columns that the query needs.
+type ColumnRequest struct {
+	// Columns are rising positions in the scan's schema. count(*) needs none.
+	Columns []int
+}
+
+// FilterPusher is a Scan that can drop rows.
+type FilterPusher interface {
+	// PushFilters is called at most once for a table, and once after each join.
+	// Filters apply to the rows that an accepted sample has drawn.
+	PushFilters(ctx context.Context, req FilterRequest) (FilterAnswer, error)
+}
+
+// FilterRequest offers conditions that must all be true of a row.
+type FilterRequest struct {
+	Filters []Expr
+}
+
+// FilterAnswer is a scan's reply to a FilterRequest.
+type FilterAnswer struct {
+	// Scan applies the filters that were taken. It may be nil if none was.
+	Scan Scan
+	// Verdicts has one entry for each filter, in the request's order.
+	Verdicts []Verdict
+}
+
+// Verdict says how much of one filter a scan applies.
+type Verdict struct {
+	Support Support
+	// Reason says why the support is not Exact.
+	Reason string
+}
+
+// Support is how much of a filter a scan applies.
+type Support int
+
+const (
+	// Unsupported leaves the filter to the engine.
+	Unsupported Support = iota
+	// Inexact returns every matching row and maybe others. The engine filters again.
+	Inexact
+	// Exact returns just the matching rows. The engine drops the filter.
+	Exact
+)
+
+// LimitPusher is a Scan that can stop early.
+type LimitPusher interface {
+	// PushLimit is offered only when no filter or sample is left to the engine.
+	// An accepting scan returns at least req.Rows rows if it has that many. It may
+	// return more, from one partition or several: the engine applies the limit again.
+	PushLimit(ctx context.Context, req LimitRequest) (Answer, error)
+}
+
+// LimitRequest says how many rows the query can use.
+type LimitRequest struct {
+	// Rows is positive, and includes the rows that an OFFSET will skip.
+	Rows int64
+}

@@ -1,0 +1,101 @@
+// Package scantest drives a connector in tests, without the engine and its slow link step.
+package scantest
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/scant-sql/scant/connector"
+)
+
+// Begin starts a session on source. Both are closed when the test ends.
+func Begin(t testing.TB, source connector.Source) connector.Session {
+	t.Helper()
+	session, err := source.Begin(t.Context(), connector.Query{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := session.Close(); err != nil {
+			t.Error(err)
+		}
+		if err := source.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return session
+}
+
+// Column returns the scan's first column of that name.
+func Column(scan connector.Scan, name string) connector.Column {
+	index := scan.Schema().FieldIndices(name)[0]
+	return connector.Column{Index: index, Name: name, Type: scan.Schema().Field(index).Type}
+}
+
+// Read reads the scan's partitions in turn. Each row is its values joined by "|",
+// with NULL as "(null)".
+func Read(ctx context.Context, scan connector.Scan, meter *connector.Meter) ([]string, error) {
+	partitions, err := scan.Partitions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var rows []string
+	for _, partition := range partitions {
+		for batch, err := range partition.Read(ctx, connector.ReadRequest{Meter: meter}) {
+			if err != nil {
+				return nil, err
+			}
+			values := make([]string, batch.NumCols())
+			for row := range int(batch.NumRows()) {
+				for i, column := range batch.Columns() {
+					values[i] = column.ValueStr(row)
+				}
+				rows = append(rows, strings.Join(values, "|"))
+			}
+			batch.Release()
+		}
+	}
+	return rows, nil
+}
+
+// Rows is Read for a scan that must not fail.
+func Rows(t testing.TB, scan connector.Scan) []string {
+	t.Helper()
+	rows, err := Read(t.Context(), scan, new(connector.Meter))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+// Missing skips a test that lacks a server or tool which `make test` provides.
+// In CI it fails the test instead.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing", what)
+	}
+	t.Skipf("%s is missing: run `make test`", what)
+}
+
+// Root returns the path of a file in the repository.
+func Root(elem ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", filepath.Join(elem...))
+}
+
+// Shared returns the path of outside test data, which is kept in a folder named
+// shared beside the repository. The test is skipped where that is absent.
+func Shared(t testing.TB, elem ...string) string {
+	t.Helper()
+	path := Root("..", "shared", filepath.Join(elem...))
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("outside test data is absent: %v", err)
+	}
+	return path
+}
