@@ -1,0 +1,28 @@
+#!/bin/sh
+# Makes the Python environments that the tests use. Running it again is cheap.
+#
+#   scripts/python-env.sh           .build/venv: pyarrow and the development tools
+#   scripts/python-env.sh pyspark   also .build/venv-pyspark, with the real pyspark
+set -eu
+cd "$(dirname "$0")/.."
+
+pyarrow=pyarrow==27.0.0
+pytest=pytest==9.2.0
+
+# make_env DIR PACKAGE... leaves a finished environment with these packages alone.
+make_env() {
+	dir=$1
+	shift
+	if [ -x "$dir/bin/python" ] && [ "$(cat "$dir/packages" 2>/dev/null)" = "$*" ]; then
+		return
+	fi
+	echo "making $dir" >&2
+	python3 -m venv --clear "$dir"
+	"$dir/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+	echo "$*" >"$dir/packages"
+}
+
+make_env .build/venv "$pyarrow" "$pytest" ruff==0.17.8 mypy==2.5.0
+if [ $# -gt 0 ]; then
+	make_env .build/venv-pyspark "$pyarrow" "$pytest" pyspark==4.3.0
+fi
