@@ -1,0 +1,48 @@
+package sqldb
+
+import (
+	"math/big"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+)
+
+// DecimalText writes a decimal with all its digits. It never passes through a float.
+func DecimalText(unscaled decimal128.Num, scale int32) string {
+	divisor := decimal128.GetScaleMultiplier(int(scale)).BigInt()
+	return new(big.Rat).SetFrac(unscaled.BigInt(), divisor).FloatString(int(scale))
+}
+
+// Widens reports whether a cast between numeric types keeps every value as it is.
+// A database that compares mixed numbers exactly can leave such a cast out, and
+// so go on using the column's index.
+func Widens(from, to arrow.DataType) bool {
+	if from.ID() == arrow.FLOAT32 {
+		return to.ID() == arrow.FLOAT64
+	}
+	whole, scale, ok := digits(from)
+	if !ok {
+		return false
+	}
+	toWhole, toScale, ok := digits(to)
+	// An integer type holds only some of the numbers that have as many digits.
+	if from.ID() == arrow.DECIMAL128 && to.ID() != arrow.DECIMAL128 {
+		toWhole--
+	}
+	return ok && toWhole >= whole && toScale >= scale
+}
+
+// digits returns how many digits an exact type has before and after the point.
+func digits(typ arrow.DataType) (whole, scale int32, ok bool) {
+	switch typ := typ.(type) {
+	case *arrow.Int16Type:
+		return 5, 0, true
+	case *arrow.Int32Type:
+		return 10, 0, true
+	case *arrow.Int64Type:
+		return 19, 0, true
+	case *arrow.Decimal128Type:
+		return typ.Precision - typ.Scale, typ.Scale, true
+	}
+	return 0, 0, false
+}

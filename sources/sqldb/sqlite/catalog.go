@@ -1,0 +1,148 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/sqldb"
+)
+
+const mainSchema = "main"
+
+const (
+	tablesSQL = `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`
+
+	// A view can take its collations from anywhere in the schema.
+	tableSQL = `SELECT l.type, l.wr, l.strict,
+  EXISTS (SELECT 1 FROM pragma_index_list(s.name) WHERE origin = 'pk'),
+  iif(s.type = 'view', (SELECT group_concat(sql, ';') FROM sqlite_schema), s.sql)
+FROM sqlite_schema s, pragma_table_list(s.name) l WHERE s.name = ? AND s.type IN ('table', 'view') AND l.schema = 'main'`
+
+	// A virtual table's hidden columns have hidden = 1; generated ones have more.
+	columnsSQL = `SELECT name, type, pk > 0, hidden > 1 FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid`
+)
+
+// relation is what the dialect needs to know of a table.
+type relation struct {
+	view, virtual        bool
+	withoutRowid, strict bool
+	// keyHasIndex is false for a primary key that is the rowid under another name.
+	keyHasIndex bool
+	collations  collations
+	// rowid is a name for the rowid that no column hides, if there is one.
+	rowid string
+	// key lists the columns of the primary key, quoted.
+	key []string
+}
+
+// collations says which collations a table's columns may have. SQLite reports a
+// column's only in the text of its definition.
+type collations int
+
+const (
+	onlyBinary collations = iota
+	onlyBuiltIn
+	// anyCollation includes an application's own, which fail here when used.
+	anyCollation
+)
+
+var builtInCollation = regexp.MustCompile(`COLLATE\s+["'\[` + "`" + `]?(BINARY|NOCASE|RTRIM)([^\w$[:^ascii:]]|$)`)
+
+func collationsIn(definition string) collations {
+	definition = strings.ToUpper(definition)
+	switch strings.Count(definition, "COLLATE") {
+	case 0:
+		return onlyBinary
+	case len(builtInCollation.FindAllString(definition, -1)):
+		return onlyBuiltIn
+	}
+	return anyCollation
+}
+
+func (s *session) Catalog(ctx context.Context) (connector.Catalog, error) {
+	if _, err := s.file(); err != nil {
+		return connector.Catalog{}, err
+	}
+	catalog := connector.Catalog{DefaultSchema: mainSchema}
+	name := connector.TableName{Schema: mainSchema}
+	err := s.forEachRow(ctx, tablesSQL, nil, []any{&name.Name}, func() { catalog.Tables = append(catalog.Tables, name) })
+	return catalog, s.explain(ctx, err)
+}
+
+func (s *session) Table(ctx context.Context, req connector.TableRequest) (connector.Scan, error) {
+	if len(req.Options) > 0 {
+		return nil, fmt.Errorf("SQLite table %s takes no options; name it without arguments", req.Table)
+	}
+	file, err := s.file()
+	if err != nil {
+		return nil, err
+	}
+	table, err := s.describeTable(ctx, req.Table, file)
+	if err != nil {
+		return nil, s.explain(ctx, err)
+	}
+	return sqldb.NewScan(s, dialect{encoding: file.encoding}, table), nil
+}
+
+func (s *session) describeTable(ctx context.Context, name connector.TableName, file fileInfo) (*sqldb.Table, error) {
+	var rel relation
+	var kind, definition string
+	err := s.db.QueryRowContext(ctx, tableSQL, name.Name).Scan(&kind, &rel.withoutRowid, &rel.strict, &rel.keyHasIndex, &definition)
+	if errors.Is(err, sql.ErrNoRows) || name.Schema != "" && name.Schema != mainSchema {
+		return nil, fmt.Errorf("%w: %s", connector.ErrNoTable, name)
+	} else if err != nil {
+		return nil, err
+	}
+	rel.view, rel.virtual, rel.collations = kind == "view", kind == "virtual", collationsIn(definition)
+
+	name.Schema = mainSchema
+	table := &sqldb.Table{Name: name, Native: &rel}
+	rowids := []string{"rowid", "_rowid_", "oid"}
+	var d declaration
+	err = s.forEachRow(ctx, columnsSQL, []any{name.Name}, []any{&d.column, &d.typ, &d.inKey, &d.generated}, func() {
+		typ := mapType(d, &rel)
+		table.Columns = append(table.Columns, &sqldb.Column{Table: name, Name: d.column, Type: typ.kind.arrow(), Native: typ})
+		rowids = slices.DeleteFunc(rowids, func(rowid string) bool { return strings.EqualFold(rowid, d.column) })
+		if d.inKey {
+			rel.key = append(rel.key, sqldb.QuoteName(d.column))
+		}
+	})
+	if err != nil || rel.view || rel.virtual || rel.withoutRowid || len(rowids) == 0 {
+		return table, err
+	}
+	rel.rowid = rowids[0]
+	table.EstimatedRows, err = s.estimateRows(ctx, name.Name, rel.rowid, file)
+	return table, err
+}
+
+// estimateRows takes the span of the rowids, which two look-ups give. The file's
+// size bounds the guess when they are sparse.
+func (s *session) estimateRows(ctx context.Context, table, rowid string, file fileInfo) (int64, error) {
+	const smallestRow = 8
+	query := fmt.Sprintf(`SELECT coalesce(1.0 + (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s), 0)`,
+		rowid, sqldb.QuoteName(table))
+	var span float64
+	err := s.db.QueryRowContext(ctx, query).Scan(&span)
+	return int64(min(span, float64(file.size/smallestRow))), err
+}
+
+func (s *session) forEachRow(ctx context.Context, query string, args, into []any, use func()) error {
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		use()
+	}
+	return rows.Err()
+}

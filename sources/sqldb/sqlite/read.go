@@ -1,0 +1,109 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/sqldb"
+)
+
+// Run meters the size of the values that SQLite returns.
+func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return s.explain(ctx, err)
+	}
+	defer func() { _ = conn.Close() }()
+
+	meter.Requests.Add(1)
+	// The driver's own rows spare a lock and a copy for each value.
+	err = conn.Raw(func(raw any) error {
+		rows, err := raw.(driver.QueryerContext).QueryContext(ctx, statement.SQL, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = rows.Close() }() // It repeats the error of Next.
+		return copyRows(rows, statement.Columns, out, meter)
+	})
+	return s.explain(ctx, err)
+}
+
+func copyRows(rows driver.Rows, columns []*sqldb.Column, out *sqldb.Batcher, meter *connector.Meter) error {
+	values := make([]driver.Value, len(columns))
+	fill := func() (bytes int, err error) {
+		for i, value := range values {
+			if !appendValue(out.Column(i), value) {
+				return 0, columns[i].Unreadable(misfit(value, columns[i].Native.(*columnType).kind))
+			}
+			bytes += size(value)
+		}
+		meter.Bytes.Add(int64(bytes))
+		return bytes, nil
+	}
+	for {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := out.AddRow(fill); err != nil {
+			return err
+		}
+	}
+}
+
+// appendValue reports whether the value fits the builder's type. If not, the
+// builder is of no further use.
+func appendValue(builder array.Builder, value any) (ok bool) {
+	if value == nil {
+		builder.AppendNull()
+		return true
+	}
+	var t time.Time
+	switch b := builder.(type) {
+	case *array.Int64Builder:
+		return add(b, toBigint, value)
+	case *array.Float64Builder:
+		return add(b, toDouble, value)
+	case *array.BooleanBuilder:
+		return add(b, toBoolean, value)
+	case *array.StringBuilder:
+		return add(b, toVarchar, value)
+	case *array.BinaryBuilder:
+		var blob []byte
+		blob, ok = value.([]byte)
+		b.Append(blob)
+	case *array.Date32Builder:
+		t, ok = toDate(value)
+		b.Append(arrow.Date32(t.Unix() / secondsPerDay))
+	case *array.TimestampBuilder:
+		t, ok = toTimestamp(value)
+		b.Append(arrow.Timestamp(t.UnixMicro()))
+	}
+	return ok
+}
+
+func add[T any](builder interface{ Append(T) }, convert func(any) (T, bool), value any) bool {
+	converted, ok := convert(value)
+	builder.Append(converted)
+	return ok
+}
+
+func size(value any) int {
+	switch value := value.(type) {
+	case nil:
+		return 0
+	case string:
+		return len(value)
+	case []byte:
+		return len(value)
+	}
+	return 8
+}
