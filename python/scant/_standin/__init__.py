@@ -1,0 +1,1 @@
+"""What a data source imports from pyspark, for interpreters that lack it."""

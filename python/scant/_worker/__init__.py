@@ -1,0 +1,1 @@
+"""The process that runs data sources for the engine. Its other end is sources/python."""

@@ -1,0 +1,125 @@
+"""Runs one call of read(), and sends what it yields."""
+
+import contextlib
+import itertools
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from scant import TaskContext
+from scant._worker import batches, pickling
+from scant._worker.errors import SourceError, show
+from scant._worker.flow import Flow, Stopped
+from scant._worker.rows import RowBuffer
+
+_MAX_BATCH_ROWS = 8192
+# How long rows may wait for the rest of their batch.
+_FLUSH_SECONDS = 0.05
+
+
+class Task(NamedTuple):
+    partition_id: int
+    limit: int | None
+    schema: bytes
+    reader: bytes
+    partition: bytes
+
+
+def read(task: Task, flow: Flow) -> None:
+    schema = pa.ipc.read_schema(pa.py_buffer(task.schema))
+    with contextlib.suppress(Stopped), _task_context(task), contextlib.ExitStack() as cleanup:
+        with flow.user_code():
+            reader = pickling.loads(task.reader)
+            result = reader.read(pickling.loads(task.partition))
+            if not isinstance(result, Iterable):
+                raise SourceError(
+                    f"{type(reader).__name__}.read() returned {show(result)}: yield the rows"
+                )
+            items = iter(result)
+            if hasattr(items, "close"):
+                cleanup.callback(items.close)
+            first = list(itertools.islice(items, 1))
+        if first:
+            send = _send_batches if isinstance(first[0], pa.RecordBatch) else _send_rows
+            send(itertools.chain(first, items), schema, task.limit or sys.maxsize, flow)
+
+
+def _send_batches(items: Iterator[Any], schema: pa.Schema, limit: int, flow: Flow) -> None:
+    end = object()
+    for number in itertools.count(1):
+        with flow.user_code():
+            item = next(items, end)
+        if item is end:
+            return
+        batch = batches.conform(item, schema, number)
+        if batch.num_rows >= limit:
+            flow.send(batch.slice(0, limit))
+            return
+        if batch.num_rows:
+            flow.send(batch)
+            limit -= batch.num_rows
+            flow.await_demand()
+
+
+def _send_rows(items: Iterator[Any], schema: pa.Schema, limit: int, flow: Flow) -> None:
+    """Batches double from one row, so a short read never takes twice the rows that it needs."""
+    rows = RowBuffer(schema)
+    with _Flusher(rows, flow) as flusher:
+        while True:
+            goal = min(rows.taken + min(rows.taken + 1, _MAX_BATCH_ROWS), limit)
+            wanted = itertools.islice(items, goal - rows.taken)
+            with flow.user_code():
+                rows.gather(wanted)
+            flusher.flush()
+            if rows.taken < goal or rows.taken == limit:
+                return
+            flow.await_demand()
+
+
+class _Flusher:
+    """Sends the gathered rows, from a thread of its own while a slow generator holds ours."""
+
+    def __init__(self, rows: RowBuffer, flow: Flow) -> None:
+        self._rows = rows
+        self._flow = flow
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def __enter__(self) -> "_Flusher":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def flush(self) -> None:
+        with self._lock:
+            if len(self._rows):
+                self._flow.send(self._rows.take())
+
+    def _run(self) -> None:
+        taken = 0
+        # Bad rows stay in the buffer, where the main thread meets the same error.
+        with contextlib.suppress(Exception):
+            while not self._closed.wait(_FLUSH_SECONDS):
+                if self._rows.taken == taken:
+                    self.flush()
+                taken = self._rows.taken
+
+
+@contextlib.contextmanager
+def _task_context(task: Task) -> Iterator[None]:
+    context = TaskContext()
+    context._partitionId = context._taskAttemptId = task.partition_id
+    context._attemptNumber = context._stageId = 0
+    context._localProperties = {}
+    TaskContext._taskContext = context
+    try:
+        yield
+    finally:
+        TaskContext._taskContext = None

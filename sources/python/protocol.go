@@ -1,0 +1,87 @@
+package python
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+)
+
+// A message, in either direction, is a count of parts and then each part after
+// its length, as little-endian 32-bit numbers. The first part is a JSON header.
+// The others are blobs: pickles, which Go only keeps, and Arrow IPC messages.
+// python/scant/_worker/main.py says what each call takes and returns.
+
+type request struct {
+	Call      string            `json:"call"`
+	File      string            `json:"file,omitempty"`
+	Module    string            `json:"module,omitempty"`
+	Table     string            `json:"table,omitempty"`
+	Options   map[string]string `json:"options,omitempty"`
+	Filters   []filter          `json:"filters,omitempty"`
+	Taken     []bool            `json:"taken,omitempty"`
+	Limit     int64             `json:"limit,omitempty"`
+	Partition int               `json:"partition,omitempty"`
+
+	blobs [][]byte
+}
+
+type reply struct {
+	Error string `json:"error"`
+	// Batch marks a reply that carries rows, and is not a call's last.
+	Batch  bool     `json:"batch"`
+	Tables []string `json:"tables"`
+	Class  string   `json:"class"`
+	// Missing says that the reader has no method for the offer.
+	Missing  bool   `json:"missing"`
+	Taken    []bool `json:"taken"`
+	Accepted bool   `json:"accepted"`
+	// Interrupted says that the user's code was stopped at an arbitrary point.
+	Interrupted bool `json:"interrupted"`
+
+	blobs [][]byte
+}
+
+func (r request) encode() ([]byte, error) {
+	header, err := json.Marshal(r)
+	if err != nil {
+		return nil, err
+	}
+	message := binary.LittleEndian.AppendUint32(nil, uint32(1+len(r.blobs)))
+	for _, part := range append([][]byte{header}, r.blobs...) {
+		message = binary.LittleEndian.AppendUint32(message, uint32(len(part)))
+		message = append(message, part...)
+	}
+	return message, nil
+}
+
+func readReply(from io.Reader) (reply, error) {
+	count, err := readLength(from)
+	if err != nil {
+		return reply{}, err
+	}
+	var parts [][]byte
+	for range count {
+		length, err := readLength(from)
+		if err != nil {
+			return reply{}, err
+		}
+		part := make([]byte, length)
+		if _, err := io.ReadFull(from, part); err != nil {
+			return reply{}, err
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 {
+		return reply{}, errors.New("a message has no header")
+	}
+	r := reply{blobs: parts[1:]}
+	err = json.Unmarshal(parts[0], &r)
+	return r, err
+}
+
+func readLength(from io.Reader) (uint32, error) {
+	var length [4]byte
+	_, err := io.ReadFull(from, length[:])
+	return binary.LittleEndian.Uint32(length[:]), err
+}

@@ -1,0 +1,109 @@
+package python
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// exitGrace is how long a worker whose channel broke may take to exit, so that
+// the error gives its own exit status and not our kill.
+const exitGrace = time.Second
+
+// A worker is a process that has loaded the user's code. It serves one call at a time.
+type worker struct {
+	*process
+	reader *bufio.Reader
+}
+
+func startWorker(ctx context.Context, p program) (*worker, error) {
+	code, err := workerCode()
+	if err != nil {
+		return nil, err
+	}
+	process, err := startProcess(p.interpreter)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{process: process, reader: bufio.NewReader(process.replies)}
+	err = w.killedBy(ctx, func() error {
+		if _, err := w.requests.Write(code); err != nil {
+			return w.lost(err)
+		}
+		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module})
+		return err
+	})
+	if err != nil {
+		w.kill()
+		return nil, err
+	}
+	return w, nil
+}
+
+// call makes a call that has a single reply.
+func (w *worker) call(ctx context.Context, req request) (r reply, err error) {
+	err = w.killedBy(ctx, func() error {
+		r, err = w.exchange(req)
+		return err
+	})
+	return r, err
+}
+
+// killedBy runs work, and kills the worker if ctx ends first.
+func (w *worker) killedBy(ctx context.Context, work func() error) error {
+	spare := context.AfterFunc(ctx, w.kill)
+	err := work()
+	if !spare() {
+		w.kill()
+		return ctx.Err()
+	}
+	return err
+}
+
+func (w *worker) exchange(req request) (reply, error) {
+	if err := w.send(req); err != nil {
+		return reply{}, err
+	}
+	return w.receive()
+}
+
+// send is safe for concurrent use, since an os.File finishes one Write before the next.
+func (w *worker) send(req request) error {
+	message, err := req.encode()
+	if err != nil {
+		return err
+	}
+	if _, err := w.requests.Write(message); err != nil {
+		return w.lost(err)
+	}
+	return nil
+}
+
+// receive returns the next reply. After an error the worker is idle or dead.
+func (w *worker) receive() (reply, error) {
+	r, err := readReply(w.reader)
+	if err != nil {
+		return reply{}, w.lost(err)
+	}
+	if r.Interrupted {
+		w.kill() // Its modules may be half way through a change.
+	}
+	if r.Error != "" {
+		return reply{}, errors.New(r.Error)
+	}
+	return r, nil
+}
+
+// lost ends a worker whose channel failed, and says what became of it.
+func (w *worker) lost(cause error) error {
+	select {
+	case <-w.reaped:
+		return fmt.Errorf("the Python worker (%s) ended unexpectedly (%s): look for its last output on standard error",
+			w.cmd.Path, w.cmd.ProcessState)
+	case <-time.After(exitGrace):
+		w.kill()
+		return fmt.Errorf("the channel to the Python worker broke (%w): a data source must leave descriptors 3 to 5 alone", cause)
+	}
+}
