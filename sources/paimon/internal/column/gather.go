@@ -1,0 +1,220 @@
+package column
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+)
+
+// A Span is one or more consecutive rows of one of several sources.
+type Span struct {
+	Source, Start, Rows int32
+}
+
+var errTooLarge = errors.New("the values of one batch of a column exceed 2 GiB")
+
+// Gather strings spans of batches together, a column at a time. The batches have
+// the same types, and there is at least one span.
+func Gather(sources []Batch, spans []Span) (Batch, error) {
+	if first := spans[0]; len(spans) == 1 {
+		return sources[first.Source].Slice(int(first.Start), int(first.Start+first.Rows)), nil
+	}
+	gathered := Batch{Columns: make([]arrow.Array, len(sources[0].Columns))}
+	for _, span := range spans {
+		gathered.Rows += int(span.Rows)
+	}
+	for i := range gathered.Columns {
+		arrays := each(sources, func(source Batch) arrow.Array { return source.Columns[i] })
+		var err error
+		if gathered.Columns[i], err = gather(arrays, spans, gathered.Rows); err != nil {
+			return Batch{}, err
+		}
+	}
+	return gathered, nil
+}
+
+// Keep returns the rows for which keep is true.
+func (b Batch) Keep(keep func(row int) bool) (Batch, error) {
+	var spans []Span
+	for row := 0; row < b.Rows; row++ {
+		start := row
+		for row < b.Rows && keep(row) {
+			row++
+		}
+		if row > start {
+			spans = append(spans, Span{Start: int32(start), Rows: int32(row - start)})
+		}
+	}
+	if len(spans) == 0 {
+		return b.Slice(0, 0), nil
+	}
+	return Gather([]Batch{b}, spans)
+}
+
+// Repeat returns an array that holds the first of values in every row.
+func Repeat(values arrow.Array, rows int) (arrow.Array, error) {
+	spans := make([]Span, rows)
+	for i := range spans {
+		spans[i].Rows = 1
+	}
+	return gather([]arrow.Array{values}, spans, rows)
+}
+
+func gather(sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) {
+	valid := gatherValidity(sources, spans, rows)
+	switch typ := sources[0].DataType().(type) {
+	case *arrow.BooleanType:
+		return New(typ, rows, valid, nil, gatherBits(sources, 1, spans, rows)), nil
+
+	case *arrow.StringType, *arrow.BinaryType:
+		offsets, data, err := gatherBytes(sources, spans, rows)
+		if err != nil {
+			return nil, err
+		}
+		return New(typ, rows, valid, nil, arrow.GetBytes(offsets), data), nil
+
+	case *arrow.ListType, *arrow.MapType:
+		offsets, inner, err := gatherOffsets(sources, spans, rows)
+		if err != nil {
+			return nil, err
+		}
+		elements := each(sources, func(list arrow.Array) arrow.Array { return list.(array.ListLike).ListValues() })
+		child, err := gather(elements, inner, int(offsets[rows]))
+		if err != nil {
+			return nil, err
+		}
+		return New(typ, rows, valid, []arrow.Array{child}, arrow.GetBytes(offsets)), nil
+
+	case *arrow.StructType:
+		children := make([]arrow.Array, typ.NumFields())
+		for i := range children {
+			fields := each(sources, func(row arrow.Array) arrow.Array { return row.(*array.Struct).Field(i) })
+			var err error
+			if children[i], err = gather(fields, spans, rows); err != nil {
+				return nil, err
+			}
+		}
+		return New(typ, rows, valid, children), nil
+
+	case arrow.FixedWidthDataType:
+		switch typ.Bytes() {
+		case 1:
+			return New(typ, rows, valid, nil, gatherFixed[uint8](sources, spans, rows)), nil
+		case 2:
+			return New(typ, rows, valid, nil, gatherFixed[uint16](sources, spans, rows)), nil
+		case 4:
+			return New(typ, rows, valid, nil, gatherFixed[uint32](sources, spans, rows)), nil
+		case 8:
+			return New(typ, rows, valid, nil, gatherFixed[uint64](sources, spans, rows)), nil
+		case 16:
+			return New(typ, rows, valid, nil, gatherFixed[decimal128.Num](sources, spans, rows)), nil
+		}
+	}
+	return nil, fmt.Errorf("cannot copy values of type %s", sources[0].DataType())
+}
+
+func gatherFixed[T arrow.FixedWidthType](sources []arrow.Array, spans []Span, rows int) []byte {
+	from := each(sources, Values[T])
+	to := make([]T, rows)
+	next := 0
+	for _, span := range spans {
+		if span.Rows == 1 {
+			to[next] = from[span.Source][span.Start]
+			next++
+		} else {
+			next += copy(to[next:], from[span.Source][span.Start:span.Start+span.Rows])
+		}
+	}
+	return arrow.GetBytes(to)
+}
+
+func gatherValidity(sources []arrow.Array, spans []Span, rows int) Validity {
+	for _, source := range sources {
+		if source.NullN() > 0 {
+			bits := gatherBits(sources, 0, spans, rows)
+			return Validity{Bits: bits, Nulls: rows - bitutil.CountSetBits(bits, 0, rows)}
+		}
+	}
+	return Validity{}
+}
+
+// gatherBits copies from one bitmap of each source. A missing one counts as all set.
+func gatherBits(sources []arrow.Array, buffer int, spans []Span, rows int) []byte {
+	type bitmap struct {
+		bits   []byte
+		offset int
+	}
+	from := each(sources, func(source arrow.Array) bitmap {
+		if bits := source.Data().Buffers()[buffer]; bits != nil && bits.Len() > 0 {
+			return bitmap{bits.Bytes(), source.Data().Offset()}
+		}
+		ones := make([]byte, (source.Len()+7)/8)
+		bitutil.SetBitsTo(ones, 0, int64(source.Len()), true)
+		return bitmap{bits: ones}
+	})
+	to := make([]byte, (rows+7)/8)
+	var next uint
+	for _, span := range spans {
+		source := &from[span.Source]
+		start := uint(source.offset + int(span.Start))
+		if span.Rows == 1 {
+			to[next/8] |= source.bits[start/8] >> (start % 8) & 1 << (next % 8)
+		} else {
+			bitutil.CopyBitmap(source.bits, int(start), int(span.Rows), to, int(next))
+		}
+		next += uint(span.Rows)
+	}
+	return to
+}
+
+// gatherOffsets returns the new offsets of variable-length values, and the spans
+// of bytes or elements that those values cover.
+func gatherOffsets(sources []arrow.Array, spans []Span, rows int) ([]int32, []Span, error) {
+	from := each(sources, Offsets)
+	to := make([]int32, rows+1)
+	inner := make([]Span, 0, len(spans))
+	next, total := 1, 0
+	for _, span := range spans {
+		offsets := from[span.Source][span.Start : span.Start+span.Rows+1]
+		start := offsets[0]
+		for _, end := range offsets[1:] {
+			to[next] = int32(total) + end - start
+			next++
+		}
+		if length := offsets[span.Rows] - start; length > 0 {
+			inner = append(inner, Span{span.Source, start, length})
+			total += int(length)
+		}
+	}
+	if total > math.MaxInt32 {
+		return nil, nil, errTooLarge
+	}
+	return to, inner, nil
+}
+
+func gatherBytes(sources []arrow.Array, spans []Span, rows int) ([]int32, []byte, error) {
+	offsets, inner, err := gatherOffsets(sources, spans, rows)
+	if err != nil {
+		return nil, nil, err
+	}
+	from := each(sources, Bytes)
+	to := make([]byte, offsets[rows])
+	next := 0
+	for _, span := range inner {
+		next += copy(to[next:], from[span.Source][span.Start:span.Start+span.Rows])
+	}
+	return offsets, to, nil
+}
+
+func each[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}

@@ -1,0 +1,130 @@
+package format
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+)
+
+// BucketFolder returns the folder of a bucket's files, relative to the table.
+// Names are built from values and never parsed: several values share one name.
+func (s *Schema) BucketFolder(partition []any, bucket int) string {
+	defaultName, isSet := s.Options["partition.default-name"]
+	if !isSet {
+		defaultName = "__DEFAULT_PARTITION__"
+	}
+	legacy := !strings.EqualFold(s.Options["partition.legacy-name"], "false")
+
+	names := []string{s.Options["data-file.path-directory"]}
+	for i, field := range s.Select(s.PartitionColumns()) {
+		text := partitionText(partition[i], field.Type, legacy)
+		if strings.TrimFunc(text, isJavaWhitespace) == "" {
+			text = defaultName
+		}
+		names = append(names, escape(field.Name)+"="+escape(text))
+	}
+	return path.Join(append(names, "bucket-"+strconv.Itoa(bucket))...)
+}
+
+func partitionText(value any, typ Type, legacy bool) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case []byte:
+		return string(value)
+	case float64:
+		if typ.Kind == Float {
+			return javaFloat(value, 32)
+		}
+		return javaFloat(value, 64)
+	case decimal128.Num:
+		return value.ToString(int32(typ.Scale))
+	case time.Time:
+		if legacy {
+			return javaDateTime(value)
+		}
+		return value.Format(strings.TrimSuffix(time.DateTime+"."+strings.Repeat("0", typ.Precision), "."))
+	case int64:
+		if !legacy && typ.Kind == Date {
+			return time.Unix(value*24*60*60, 0).UTC().Format(time.DateOnly)
+		}
+		if !legacy && typ.Kind == Time {
+			return timeOfDay(value, typ.Precision)
+		}
+	}
+	return fmt.Sprint(value)
+}
+
+func timeOfDay(millis int64, precision int) string {
+	text := time.UnixMilli(millis).UTC().Format(time.TimeOnly)
+	if precision == 0 {
+		return text
+	}
+	fraction := strings.TrimRight(fmt.Sprintf("%03d", millis%1000), "0")
+	if fraction == "" {
+		fraction = "0"
+	}
+	return text + "." + fraction[:min(precision, len(fraction))]
+}
+
+// javaDateTime follows LocalDateTime.toString.
+func javaDateTime(t time.Time) string {
+	layout := "2006-01-02T15:04"
+	switch nanos := t.Nanosecond(); {
+	case nanos%1e3 != 0:
+		layout += ":05.000000000"
+	case nanos%1e6 != 0:
+		layout += ":05.000000"
+	case nanos != 0:
+		layout += ":05.000"
+	case t.Second() != 0:
+		layout += ":05"
+	}
+	return t.Format(layout)
+}
+
+// javaFloat follows Double.toString and Float.toString.
+func javaFloat(value float64, bits int) string {
+	withPoint := func(digits string) string {
+		if strings.Contains(digits, ".") {
+			return digits
+		}
+		return digits + ".0"
+	}
+	switch size := math.Abs(value); {
+	case math.IsNaN(value):
+		return "NaN"
+	case math.IsInf(value, 1):
+		return "Infinity"
+	case math.IsInf(value, -1):
+		return "-Infinity"
+	case size == 0 || 1e-3 <= size && size < 1e7:
+		return withPoint(strconv.FormatFloat(value, 'f', -1, bits))
+	}
+	digits, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, bits), "e")
+	power, _ := strconv.Atoi(exponent)
+	return withPoint(digits) + "E" + strconv.Itoa(power)
+}
+
+// isJavaWhitespace follows Character.isWhitespace, which leaves out spaces that do not break.
+func isJavaWhitespace(r rune) bool {
+	return 0x1c <= r && r <= 0x1f || unicode.IsSpace(r) && !strings.ContainsRune("\u0085\u00a0\u2007\u202f", r)
+}
+
+func escape(text string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(text) {
+		if b < 0x20 || b == 0x7f || strings.IndexByte(`"#%'*/:=?\{}[]^`, b) >= 0 {
+			fmt.Fprintf(&escaped, "%%%02X", b)
+		} else {
+			escaped.WriteByte(b)
+		}
+	}
+	return escaped.String()
+}
