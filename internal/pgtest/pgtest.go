@@ -89,21 +89,24 @@ func joinValues(rows [][][]byte) []string {
 	return lines
 }
 
+// loggedStatement matches a log entry, whose further lines start with a tab.
+var loggedStatement = regexp.MustCompile(`^(?:statement|execute [^:]*): (.*(?:\n\t.*)*)`)
+
 // Statements returns the statements that the database has received, oldest
 // first, from the server's own log. Those that read rows start with "COPY (".
 func Statements(t testing.TB, databaseURL string) []string {
 	t.Helper()
 	name := Query(t, databaseURL, "SELECT current_database()")[0]
-	// The log mixes every database's encoding, so it is fetched as bytes.
-	log := readLog(t, databaseURL)
-	entry := regexp.MustCompile(`(?m)^\[` + regexp.QuoteMeta(name) + `\] LOG:  (?:statement|execute [^:]*): (.*(?:\n\t.*)*)`)
 	var statements []string
-	for _, match := range entry.FindAllStringSubmatch(log, -1) {
-		statements = append(statements, strings.ReplaceAll(match[1], "\n\t", "\n"))
+	for _, entry := range strings.Split(readLog(t, databaseURL), "\n["+name+"] LOG:  ")[1:] {
+		if match := loggedStatement.FindStringSubmatch(entry); match != nil {
+			statements = append(statements, strings.ReplaceAll(match[1], "\n\t", "\n"))
+		}
 	}
 	return statements
 }
 
+// readLog fetches bytes, because the log mixes every database's encoding.
 func readLog(t testing.TB, databaseURL string) string {
 	t.Helper()
 	log, err := hex.DecodeString(Query(t, databaseURL, "SELECT encode(pg_read_binary_file('server.log'), 'hex')")[0])

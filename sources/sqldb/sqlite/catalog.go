@@ -52,11 +52,13 @@ const (
 	anyCollation
 )
 
-var builtInCollation = regexp.MustCompile(`COLLATE\s+["'\[` + "`" + `]?(BINARY|NOCASE|RTRIM)([^\w$[:^ascii:]]|$)`)
+var (
+	collateWord      = regexp.MustCompile(`(?i)\bCOLLATE\b`)
+	builtInCollation = regexp.MustCompile(`(?i)\bCOLLATE\s+["'\[]?(BINARY|NOCASE|RTRIM)\b`)
+)
 
 func collationsIn(definition string) collations {
-	definition = strings.ToUpper(definition)
-	switch strings.Count(definition, "COLLATE") {
+	switch len(collateWord.FindAllString(definition, -1)) {
 	case 0:
 		return onlyBinary
 	case len(builtInCollation.FindAllString(definition, -1)):
@@ -101,24 +103,51 @@ func (s *session) describeTable(ctx context.Context, name connector.TableName, f
 	}
 	rel.view, rel.virtual, rel.collations = kind == "view", kind == "virtual", collationsIn(definition)
 
+	columns, err := s.declarations(ctx, name.Name, rel.view)
+	if err != nil {
+		return nil, err
+	}
 	name.Schema = mainSchema
 	table := &sqldb.Table{Name: name, Native: &rel}
 	rowids := []string{"rowid", "_rowid_", "oid"}
-	var d declaration
-	err = s.forEachRow(ctx, columnsSQL, []any{name.Name}, []any{&d.column, &d.typ, &d.inKey, &d.generated}, func() {
+	for _, d := range columns {
 		typ := mapType(d, &rel)
 		table.Columns = append(table.Columns, &sqldb.Column{Table: name, Name: d.column, Type: typ.kind.arrow(), Native: typ})
 		rowids = slices.DeleteFunc(rowids, func(rowid string) bool { return strings.EqualFold(rowid, d.column) })
 		if d.inKey {
 			rel.key = append(rel.key, sqldb.QuoteName(d.column))
 		}
-	})
-	if err != nil || rel.view || rel.virtual || rel.withoutRowid || len(rowids) == 0 {
-		return table, err
+	}
+	if rel.view || rel.virtual || rel.withoutRowid || len(rowids) == 0 {
+		return table, nil
 	}
 	rel.rowid = rowids[0]
 	table.EstimatedRows, err = s.estimateRows(ctx, name.Name, rel.rowid, file)
 	return table, err
+}
+
+func (s *session) declarations(ctx context.Context, table string, view bool) ([]declaration, error) {
+	var columns []declaration
+	var d declaration
+	err := s.forEachRow(ctx, columnsSQL, []any{table}, []any{&d.column, &d.typ, &d.inKey, &d.generated}, func() {
+		columns = append(columns, d)
+	})
+	if err != nil || !view {
+		return columns, err
+	}
+	// The catalog also says BLOB for a view's column of no type. A statement does not.
+	rows, err := s.db.QueryContext(ctx, "SELECT * FROM "+sqldb.QuoteName(table)+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	types, err := rows.ColumnTypes()
+	for i := range min(len(columns), len(types)) {
+		if columns[i].typ == "BLOB" && !strings.EqualFold(types[i].DatabaseTypeName(), "BLOB") {
+			columns[i].typ = ""
+		}
+	}
+	return columns, err
 }
 
 // estimateRows takes the span of the rowids, which two look-ups give. The file's

@@ -104,6 +104,8 @@ func (dialect) CheckJoinKey(left, right sqldb.Operand) error {
 		switch table := typeOf(key).table; {
 		case table.view || table.virtual:
 			return errors.New("SQLite may compare every pair of rows, as it cannot index a view or virtual table")
+		case table.collations == anyCollation:
+			return errors.New("SQLite lacks a collation that one of the tables names")
 		case key.Column == nil || value(key) != key.SQL:
 			return errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
 		}
