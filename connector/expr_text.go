@@ -19,7 +19,7 @@ func (c Compare) String() string {
 func (a And) String() string    { return connect(a.Terms, " AND ") }
 func (o Or) String() string     { return connect(o.Terms, " OR ") }
 func (n IsNull) String() string { return operand(n.Input) + " IS NULL" }
-func (c Cast) String() string   { return fmt.Sprintf("CAST(%s AS %s)", c.Input, c.Type) }
+func (c Cast) String() string   { return fmt.Sprintf("CAST(%s AS %s)", c.Input, TypeName(c.Type)) }
 
 func (n Not) String() string {
 	if isNull, ok := n.Input.(IsNull); ok {

@@ -1,0 +1,75 @@
+// Scant answers one SQL query over databases, Paimon tables, Python data sources
+// and local files, and makes each source do as little as the query allows.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Results are written in DuckDB's time zone, which the system may not know.
+
+	"github.com/spf13/cobra"
+
+	"github.com/scant-sql/scant/internal/output"
+)
+
+// Exit statuses, the last two as a shell reports SIGINT and SIGPIPE.
+const (
+	exitFailed      = 1
+	exitInterrupted = 130
+	exitBrokenPipe  = 141
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first signal has begun to stop the sources, a second ends the process.
+	context.AfterFunc(ctx, stop)
+	// A closed pipe then fails a write, so the sources are stopped in that case too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(writeError)):
+		return exitBrokenPipe
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "scant: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "scant:", printableLines(err.Error()))
+	return exitFailed
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "scant",
+		Short: "One SQL query over many sources, each doing as little as it can",
+		Example: `  scant demo
+  scant query --attach pg=postgres://me@localhost/shop "SELECT * FROM pg.orders LIMIT 5"`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newQueryCommand(), newExplainCommand())
+	return root
+}
+
+// printableLines keeps the data quoted in a plan or an error from steering the terminal.
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = output.Printable(strings.ReplaceAll(line, "\t", "    "))
+	}
+	return strings.Join(lines, "\n")
+}

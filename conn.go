@@ -1,0 +1,128 @@
+package scant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+// A Conn runs statements one at a time. It is not safe for concurrent use.
+type Conn struct {
+	engine   *Engine
+	duck     *duck.Conn
+	pushdown bool
+	// inTransaction is set between the user's own BEGIN and its end.
+	inTransaction bool
+	// open is the result that is still being read.
+	open *Rows
+}
+
+// Statement is one statement of a script.
+type Statement struct {
+	SQL string
+	// IsQuery is set for a SELECT, in any of its forms.
+	IsQuery bool
+}
+
+// Split cuts a script into the statements that Query and Explain take.
+func (c *Conn) Split(ctx context.Context, script string) ([]Statement, error) {
+	parts, err := c.split(ctx, script)
+	statements := make([]Statement, len(parts))
+	for i, part := range parts {
+		statements[i] = Statement{SQL: part.Text(), IsQuery: part.IsQuery()}
+	}
+	return statements, err
+}
+
+// Query runs one statement. Its rows must be read to the end, or closed, before
+// the connection's next. Ending ctx stops the query and its sources.
+func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
+	statement, err := c.parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	if name, value, ok := statement.Setting(); ok && strings.EqualFold(name, pushdownSetting) {
+		return &Rows{}, c.setPushdown(value)
+	}
+	if inner, analyze, ok := statement.Explained(); ok {
+		explained, err := c.explain(ctx, inner, ExplainOptions{Analyze: analyze})
+		if err != nil {
+			return nil, err
+		}
+		return explained.rows(), nil
+	}
+
+	q, err := c.prepare(ctx, statement, false)
+	if err != nil {
+		return nil, err
+	}
+	return q.run()
+}
+
+// Close ends the connection's query, if it has one, and closes it.
+func (c *Conn) Close() error {
+	if c.duck == nil {
+		return nil
+	}
+	var err error
+	if c.open != nil {
+		err = c.open.Close()
+	}
+	c.duck.Close()
+	c.duck = nil
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
+	delete(c.engine.conns, c)
+	return err
+}
+
+func (c *Conn) split(ctx context.Context, script string) ([]sqltext.Statement, error) {
+	if err := c.checkIdle(); err != nil {
+		return nil, err
+	}
+	return c.duck.Split(ctx, script)
+}
+
+func (c *Conn) parse(ctx context.Context, sql string) (sqltext.Statement, error) {
+	statements, err := c.split(ctx, sql)
+	if err != nil {
+		return sqltext.Statement{}, err
+	}
+	if len(statements) != 1 {
+		return sqltext.Statement{}, fmt.Errorf("expected one statement, found %d: Split cuts up a script", len(statements))
+	}
+	return statements[0], nil
+}
+
+func (c *Conn) checkIdle() error {
+	switch {
+	case c.duck == nil:
+		return errClosed
+	case c.open != nil:
+		return errors.New("the connection's last rows are still open: close them, or use another connection")
+	}
+	return nil
+}
+
+// remember notes what a statement that has succeeded changes for later ones.
+func (c *Conn) remember(ctx context.Context, statement sqltext.Statement) error {
+	switch {
+	case statement.StartsWith("begin", "start"):
+		c.inTransaction = true
+	case statement.StartsWith("commit", "end", "rollback", "abort"):
+		c.inTransaction = false
+	case statement.StartsWith("load"):
+		aggregates, err := c.duck.Aggregates(ctx)
+		if err != nil {
+			return err
+		}
+		c.engine.mu.Lock()
+		defer c.engine.mu.Unlock()
+		c.engine.aggregates = aggregates
+	}
+	return nil
+}

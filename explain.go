@@ -1,0 +1,96 @@
+package scant
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/scant-sql/scant/internal/plan"
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+// ExplainOptions configure Explain.
+type ExplainOptions struct {
+	// Analyze runs the statement, drops its rows, and reports each scan's work.
+	Analyze bool
+}
+
+// A Plan says what runs where, and why.
+type Plan struct {
+	// Scans is filled in by Analyze, in the order of the plan's text.
+	Scans []ScanStats
+	text  string
+}
+
+// ScanStats is the work that one scan caused at its source.
+type ScanStats struct {
+	Source string
+	// Rows and Bytes were received from the source, or read from its files.
+	Rows, Bytes int64
+	// Requests counts statements sent, files opened or calls to a reader.
+	Requests int64
+	Time     time.Duration
+}
+
+// String draws the plan as a tree.
+func (p *Plan) String() string { return p.text }
+
+// Explain plans one statement. Sources are asked what they would accept, but no
+// rows are read unless options.Analyze is set.
+func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions) (*Plan, error) {
+	statement, err := c.parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	if inner, analyze, ok := statement.Explained(); ok {
+		statement, options.Analyze = inner, options.Analyze || analyze
+	}
+	return c.explain(ctx, statement, options)
+}
+
+func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options ExplainOptions) (*Plan, error) {
+	q, err := c.prepare(ctx, statement, true)
+	if err != nil {
+		return nil, err
+	}
+	if options.Analyze {
+		err = q.drain()
+	} else {
+		err = q.close(false)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	explained := &Plan{text: plan.Explain(q.root, options.Analyze)}
+	if options.Analyze {
+		for _, scan := range q.root.Scans() {
+			stats := scan.Stats
+			explained.Scans = append(explained.Scans, ScanStats{
+				Source: scan.Source, Rows: stats.Rows.Load(), Bytes: stats.Bytes.Load(),
+				Requests: stats.Requests.Load(), Time: time.Duration(stats.Nanos.Load()),
+			})
+		}
+	}
+	return explained, nil
+}
+
+// rows returns the plan as the result of EXPLAIN in SQL: one row of text.
+func (p *Plan) rows() *Rows {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "plan", Type: arrow.BinaryTypes.String}}, nil)
+	sent := false
+	return &Rows{schema: schema, plan: p, next: func() (arrow.RecordBatch, error) {
+		if sent {
+			return nil, io.EOF
+		}
+		sent = true
+		builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
+		defer builder.Release()
+		builder.Field(0).(*array.StringBuilder).Append(p.text)
+		return builder.NewRecordBatch(), nil
+	}}
+}

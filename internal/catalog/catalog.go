@@ -1,0 +1,186 @@
+// Package catalog finds the tables that a query names in the attached sources.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/scant-sql/scant/connector"
+)
+
+// Source is a source under its attached name.
+type Source struct {
+	Name string
+	connector.Source
+}
+
+// Table is a source's table.
+type Table struct {
+	Source string
+	Scan   connector.Scan
+}
+
+// String returns the name by which SQL reaches the table.
+func (t Table) String() string {
+	name := t.Scan.Describe().Table
+	if name.Schema == "main" {
+		name.Schema = ""
+	}
+	return t.Source + "." + name.String()
+}
+
+// A Catalog is one query's view of the sources. It begins a session on a source
+// when the query first needs one, and asks for each table only once.
+type Catalog struct {
+	ctx     context.Context
+	sources []Source
+	logger  *slog.Logger
+
+	mu       sync.Mutex
+	sessions map[string]connector.Session
+	tables   map[string]Table
+}
+
+// New returns the catalog for a query that ends with ctx. It must be closed.
+func New(ctx context.Context, sources []Source, logger *slog.Logger) *Catalog {
+	return &Catalog{
+		ctx: ctx, sources: sources, logger: logger,
+		sessions: map[string]connector.Session{}, tables: map[string]Table{},
+	}
+}
+
+// Close ends the sessions.
+func (c *Catalog) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var errs []error
+	for name, session := range c.sessions {
+		errs = append(errs, wrap(name, session.Close()))
+	}
+	clear(c.sessions)
+	return errors.Join(errs...)
+}
+
+// Sources returns the attached sources.
+func (c *Catalog) Sources() []Source { return c.sources }
+
+// Owns reports whether a dotted name has the form source.table or source.schema.table.
+func (c *Catalog) Owns(name []string) bool {
+	_, ok := c.source(name)
+	return ok
+}
+
+// Table finds the table with a dotted name. As in DuckDB, case does not matter,
+// but an exact match wins.
+func (c *Catalog) Table(name []string, options map[string]string) (Table, error) {
+	source, ok := c.source(name)
+	if !ok {
+		return Table{}, fmt.Errorf("%q is not a table of an attached source: name one as source.table or source.schema.table", strings.Join(name, "."))
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := tableKey(source.Name, name[1:], options)
+	if table, ok := c.tables[key]; ok {
+		return table, nil
+	}
+
+	req := connector.TableRequest{Table: connector.TableName{Name: name[len(name)-1]}, Options: options}
+	if len(name) == 3 {
+		req.Table.Schema = name[1]
+	}
+	session, err := c.session(source)
+	if err != nil {
+		return Table{}, wrap(source.Name, err)
+	}
+	scan, err := c.open(session, req)
+	if err != nil {
+		return Table{}, wrap(source.Name, err)
+	}
+
+	table := Table{source.Name, scan}
+	c.tables[key] = table
+	c.tables[tableKey(source.Name, table.Path(len(name) == 3)[1:], options)] = table
+	return table, nil
+}
+
+// Path returns the table's dotted name as its source spells it.
+func (t Table) Path(withSchema bool) []string {
+	name := t.Scan.Describe().Table
+	if withSchema && name.Schema != "" {
+		return []string{t.Source, name.Schema, name.Name}
+	}
+	return []string{t.Source, name.Name}
+}
+
+// List returns a source's tables.
+func (c *Catalog) List(source Source) (connector.Catalog, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	session, err := c.session(source)
+	if err != nil {
+		return connector.Catalog{}, wrap(source.Name, err)
+	}
+	listing, err := session.Catalog(c.ctx)
+	return listing, wrap(source.Name, err)
+}
+
+func (c *Catalog) source(name []string) (Source, bool) {
+	if len(name) == 2 || len(name) == 3 {
+		for _, source := range c.sources {
+			if strings.EqualFold(source.Name, name[0]) {
+				return source, true
+			}
+		}
+	}
+	return Source{}, false
+}
+
+func (c *Catalog) session(source Source) (connector.Session, error) {
+	if session, ok := c.sessions[source.Name]; ok {
+		return session, nil
+	}
+	session, err := source.Begin(c.ctx, connector.Query{Logger: c.logger.With("source", source.Name)})
+	if err != nil {
+		return nil, err
+	}
+	c.sessions[source.Name] = session
+	return session, nil
+}
+
+// open lists the source only when the name as typed is not found.
+func (c *Catalog) open(session connector.Session, req connector.TableRequest) (connector.Scan, error) {
+	scan, err := session.Table(c.ctx, req)
+	if !errors.Is(err, connector.ErrNoTable) {
+		return scan, err
+	}
+	listing, err := session.Catalog(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	if req.Table, err = match(req.Table, listing); err != nil {
+		return nil, err
+	}
+	return session.Table(c.ctx, req)
+}
+
+func tableKey(source string, name []string, options map[string]string) string {
+	parts := slices.Concat([]string{source}, name)
+	key := fmt.Sprintf("%q", parts)
+	for _, option := range slices.Sorted(maps.Keys(options)) {
+		key += fmt.Sprintf(" %q=%q", option, options[option])
+	}
+	return key
+}
+
+func wrap(source string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("source %q: %w", source, err)
+}

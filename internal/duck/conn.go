@@ -1,0 +1,136 @@
+package duck
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// A Conn runs one statement at a time.
+type Conn struct {
+	db     *DB
+	handle mapping.Connection
+	id     mapping.IdxT
+
+	// mu guards what the callbacks on DuckDB's threads share with the statement.
+	mu     sync.Mutex
+	binder Binder
+	// failure is the first error from a callback, which DuckDB only keeps as text.
+	failure error
+}
+
+// Error is an error that DuckDB itself reports.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// Connect opens a connection.
+func (db *DB) Connect() (*Conn, error) {
+	conn, err := db.connect()
+	if err != nil {
+		return nil, err
+	}
+	// The first rows wait for a full buffer, which a slow source takes long to fill.
+	if err := conn.Exec(context.Background(), "SET streaming_buffer_size = '64KB'"); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (db *DB) connect() (*Conn, error) {
+	conn := &Conn{db: db}
+	if mapping.Connect(db.handle, &conn.handle) == mapping.StateError {
+		return nil, errors.New("DuckDB refused a connection")
+	}
+	var client mapping.ClientContext
+	mapping.ConnectionGetClientContext(conn.handle, &client)
+	defer mapping.DestroyClientContext(&client)
+	conn.id = mapping.ClientContextGetConnectionId(client)
+	db.conns.Store(conn.id, conn)
+	return conn, nil
+}
+
+// Close closes the connection.
+func (c *Conn) Close() {
+	c.db.conns.Delete(c.id)
+	mapping.Disconnect(&c.handle)
+}
+
+// SetBinder says what the scan calls of the following statements read.
+func (c *Conn) SetBinder(binder Binder) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.binder, c.failure = binder, nil
+}
+
+// Exec runs a statement for its effect.
+func (c *Conn) Exec(ctx context.Context, sql string) error {
+	_, err := c.queryTexts(ctx, sql)
+	return err
+}
+
+// queryTexts runs a statement with text parameters, and returns its rows as text.
+func (c *Conn) queryTexts(ctx context.Context, sql string, parameters ...string) ([][]string, error) {
+	statement, err := c.prepare(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	for i, parameter := range parameters {
+		if mapping.BindVarcharLength(statement.prepared, mapping.IdxT(i+1), parameter, mapping.IdxT(len(parameter))) == mapping.StateError {
+			return nil, Error(mapping.PrepareError(statement.prepared))
+		}
+	}
+	result, err := statement.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+
+	var rows [][]string
+	for {
+		batch, err := result.Next()
+		if err == io.EOF {
+			return rows, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		for row := range int(batch.NumRows()) {
+			var texts []string
+			for _, column := range batch.Columns() {
+				texts = append(texts, strings.Clone(column.ValueStr(row)))
+			}
+			rows = append(rows, texts)
+		}
+		batch.Release()
+	}
+}
+
+func (c *Conn) recordFailure(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.failure == nil {
+		c.failure = err
+	}
+}
+
+// explainError returns the true cause of a failure that DuckDB reported with message.
+func (c *Conn) explainError(ctx context.Context, message string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	failure := c.failure
+	c.failure = nil
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case failure != nil && strings.Contains(message, callbackFailed):
+		return failure
+	}
+	return Error(strings.TrimSpace(message))
+}

@@ -1,0 +1,75 @@
+// Package duck is the only package that talks to DuckDB. It runs statements,
+// streams their results as Arrow, and feeds Arrow from the sources into the one
+// table function behind every source table.
+package duck
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// disabledOptimizers would rewrite a plan into shapes that hide what can be
+// pushed. window_self_join would also read a source twice, and could see two
+// different answers to a pushed limit.
+const disabledOptimizers = "distinct_aggregate_rewrite,aggregate_function_rewriter,common_subplan," +
+	"partial_aggregate_pushdown,aggregate_reuse,window_self_join"
+
+// DB is an in-memory DuckDB. It is safe for concurrent use.
+type DB struct {
+	handle mapping.Database
+	// conns holds each open *Conn by DuckDB's id for it, which is all that a callback knows.
+	conns sync.Map
+
+	// mu guards the connection that makes views, and the record of them.
+	mu    sync.Mutex
+	admin *Conn
+	views map[View]string
+}
+
+// Open starts a database.
+func Open() (*DB, error) {
+	var config mapping.Config
+	if mapping.CreateConfig(&config) == mapping.StateError {
+		return nil, errors.New("DuckDB could not be configured")
+	}
+	defer mapping.DestroyConfig(&config)
+	for name, value := range map[string]string{
+		"disabled_optimizers":          disabledOptimizers,
+		"autoinstall_known_extensions": "false",
+		// DuckDB makes the folder when it first spills, and removes it on closing.
+		"temp_directory": filepath.Join(os.TempDir(), "scant-"+rand.Text()),
+	} {
+		if mapping.SetConfig(config, name, value) == mapping.StateError {
+			return nil, fmt.Errorf("DuckDB refused the setting %s", name)
+		}
+	}
+
+	db := &DB{views: map[View]string{}}
+	var message string
+	if mapping.OpenExt(":memory:", &db.handle, config, &message) == mapping.StateError {
+		return nil, fmt.Errorf("DuckDB could not start: %s", message)
+	}
+	var err error
+	if db.admin, err = db.connect(); err == nil {
+		err = db.registerScan()
+	}
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close stops the database. Its connections must be closed first.
+func (db *DB) Close() {
+	if db.admin != nil {
+		db.admin.Close()
+	}
+	mapping.Close(&db.handle)
+}

@@ -1,0 +1,176 @@
+package duck
+
+// #include "capi.h"
+import "C"
+
+import (
+	"fmt"
+	"runtime/cgo"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// noBytes stands in for an empty buffer, whose first offset DuckDB may still read.
+var noBytes = C.calloc(1, 64)
+
+// An importer turns Arrow columns of one schema into DuckDB chunks.
+type importer struct {
+	conn   *Conn
+	schema unsafe.Pointer
+}
+
+func (c *Conn) newImporter(fields []arrow.Field) (importer, error) {
+	plain := make([]arrow.Field, len(fields))
+	for i, field := range fields {
+		if !importable(field.Type) {
+			return importer{}, fmt.Errorf("column %q has the Arrow type %s, which Scant cannot read", field.Name, field.Type)
+		}
+		plain[i] = arrow.Field{Name: fmt.Sprint("c", i), Type: field.Type, Nullable: true}
+	}
+	exported := (*cdata.CArrowSchema)(C.calloc(1, C.sizeof_scant_schema))
+	defer C.free(unsafe.Pointer(exported))
+	cdata.ExportArrowSchema(arrow.NewSchema(plain, nil), exported)
+	defer cdata.ReleaseCArrowSchema(exported)
+
+	var schema unsafe.Pointer
+	err := check(C.duckdb_schema_from_arrow(c.handle.Ptr, (*C.scant_schema)(unsafe.Pointer(exported)), &schema))
+	return importer{c, schema}, err
+}
+
+// importable reports whether a type's buffers are laid out in Go as they are in C.
+func importable(typ arrow.DataType) bool {
+	switch typ.ID() {
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW, arrow.SPARSE_UNION, arrow.DENSE_UNION, arrow.RUN_END_ENCODED, arrow.EXTENSION:
+		return false
+	case arrow.DICTIONARY:
+		return importable(typ.(*arrow.DictionaryType).ValueType)
+	}
+	if nested, ok := typ.(arrow.NestedType); ok {
+		for _, field := range nested.Fields() {
+			if !importable(field.Type) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (im importer) close() {
+	schema := im.schema
+	C.duckdb_destroy_arrow_converted_schema(&schema)
+}
+
+// columnTypes returns the types that DuckDB gives the fields, by importing no rows of them.
+func (c *Conn) columnTypes(fields []arrow.Field) ([]mapping.LogicalType, error) {
+	im, err := c.newImporter(fields)
+	if err != nil {
+		return nil, err
+	}
+	defer im.close()
+	columns := make([]arrow.Array, len(fields))
+	for i, field := range fields {
+		columns[i] = array.MakeArrayOfNull(memory.DefaultAllocator, field.Type, 0)
+		defer columns[i].Release()
+	}
+	empty := pin(columns, 0)
+	defer empty.release()
+	chunk, err := im.importSlice(empty, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer mapping.DestroyDataChunk(&chunk)
+	types := make([]mapping.LogicalType, len(fields))
+	for i := range types {
+		types[i] = mapping.VectorGetColumnType(mapping.DataChunkGetVector(chunk, mapping.IdxT(i)))
+	}
+	return types, nil
+}
+
+// importSlice returns a chunk over some of a batch's rows. DuckDB holds the batch
+// for as long as any vector points into it.
+func (im importer) importSlice(batch *pinnedBatch, offset, rows int) (mapping.DataChunk, error) {
+	batch.retain()
+	slice := &exportedSlice{batch: batch}
+	root := slice.newArray(1, len(batch.columns))
+	root.length = C.int64_t(rows)
+	for i, column := range batch.columns {
+		child := slice.describe(column.Data())
+		child.offset += C.int64_t(offset)
+		child.length = C.int64_t(rows)
+		unsafe.Slice(root.children, root.n_children)[i] = child
+	}
+	root.private_data = C.uintptr_t(cgo.NewHandle(slice))
+
+	// DuckDB moves the root out of the struct that it is given, and may release it
+	// before it returns, so that struct cannot be part of the slice's own memory.
+	moved := *root
+	var chunk unsafe.Pointer
+	err := check(C.duckdb_data_chunk_from_arrow(im.conn.handle.Ptr, &moved, im.schema, &chunk))
+	if moved.release != nil {
+		scantReleaseArray(&moved)
+	}
+	return mapping.DataChunk{Ptr: chunk}, err
+}
+
+// exportedSlice owns the C structs that describe a slice of a batch.
+type exportedSlice struct {
+	batch  *pinnedBatch
+	blocks []unsafe.Pointer
+}
+
+// newArray allocates a struct together with its lists of buffers and children.
+func (s *exportedSlice) newArray(buffers, children int) *C.scant_array {
+	const pointerSize = int(unsafe.Sizeof(uintptr(0)))
+	block := C.calloc(1, C.size_t(C.sizeof_scant_array+(buffers+children+1)*pointerSize))
+	s.blocks = append(s.blocks, block)
+	out := (*C.scant_array)(block)
+	out.n_buffers, out.n_children = C.int64_t(buffers), C.int64_t(children)
+	out.buffers = (*unsafe.Pointer)(unsafe.Add(block, C.sizeof_scant_array))
+	out.children = (**C.scant_array)(unsafe.Add(block, C.sizeof_scant_array+buffers*pointerSize))
+	out.release = (*[0]byte)(C.scantReleaseArray)
+	return out
+}
+
+func (s *exportedSlice) describe(data arrow.ArrayData) *C.scant_array {
+	out := s.newArray(len(data.Buffers()), len(data.Children()))
+	out.length, out.offset = C.int64_t(data.Len()), C.int64_t(data.Offset())
+	if data.NullN() != 0 {
+		out.null_count = -1
+	}
+	buffers := unsafe.Slice(out.buffers, out.n_buffers)
+	for i, buffer := range data.Buffers() {
+		switch {
+		case buffer != nil && buffer.Len() > 0:
+			buffers[i] = unsafe.Pointer(unsafe.SliceData(buffer.Bytes()))
+		case i > 0: // The first is the validity bitmap, which may be absent.
+			buffers[i] = noBytes
+		}
+	}
+	for i, child := range data.Children() {
+		unsafe.Slice(out.children, out.n_children)[i] = s.describe(child)
+	}
+	if data.DataType().ID() == arrow.DICTIONARY {
+		out.dictionary = s.describe(data.Dictionary())
+	}
+	return out
+}
+
+//export scantReleaseArray
+func scantReleaseArray(released *C.scant_array) {
+	handle := cgo.Handle(released.private_data)
+	released.release = nil
+	if handle == 0 {
+		return // A child, which goes with its root.
+	}
+	slice := handle.Value().(*exportedSlice)
+	handle.Delete()
+	for _, block := range slice.blocks {
+		C.free(block)
+	}
+	slice.batch.release()
+}

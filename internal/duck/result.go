@@ -1,0 +1,120 @@
+package duck
+
+// #include "capi.h"
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// A Result streams a statement's rows.
+type Result struct {
+	ctx     context.Context
+	conn    *Conn
+	handle  *mapping.Result
+	options unsafe.Pointer
+	schema  *arrow.Schema
+}
+
+// Schema is nil for a statement that returns no rows, such as CREATE or SET.
+func (r *Result) Schema() *arrow.Schema { return r.schema }
+
+// execute runs a statement. Without streaming, all of its rows are computed at once.
+func (c *Conn) execute(ctx context.Context, statement mapping.PreparedStatement, streaming bool) (*Result, error) {
+	r := &Result{ctx: ctx, conn: c, handle: new(mapping.Result)}
+	var ok bool
+	if streaming {
+		ok = C.duckdb_execute_prepared_streaming(statement.Ptr, r.cResult()) == 0
+	} else {
+		ok = mapping.ExecutePrepared(statement, r.handle) != mapping.StateError
+	}
+	var err error
+	if ok {
+		err = r.describe()
+	} else {
+		err = c.explainError(ctx, mapping.ResultError(r.handle))
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// cResult returns the duckdb_result, which is all that a mapping.Result holds.
+func (r *Result) cResult() unsafe.Pointer { return unsafe.Pointer(r.handle) }
+
+func (r *Result) describe() error {
+	if mapping.ResultReturnType(*r.handle) != mapping.ResultTypeQueryResult {
+		return nil
+	}
+	r.options = C.duckdb_result_get_arrow_options(r.cResult())
+	count := mapping.ColumnCount(r.handle)
+	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	for i := range count {
+		typ := mapping.ColumnLogicalType(r.handle, i)
+		defer mapping.DestroyLogicalType(&typ)
+		types[i], names[i] = typ.Ptr, C.CString(mapping.ColumnName(r.handle, i))
+		defer C.free(unsafe.Pointer(names[i]))
+	}
+
+	var exported C.scant_schema
+	err := check(C.duckdb_to_arrow_schema(r.options, unsafe.SliceData(types), unsafe.SliceData(names), C.uint64_t(count), &exported))
+	if err == nil {
+		r.schema, err = cdata.ImportCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&exported)))
+	}
+	if err != nil {
+		return fmt.Errorf("the result has a column that Arrow cannot hold, so cast it to VARCHAR: %w", err)
+	}
+	return nil
+}
+
+// Next returns the next batch, which the caller releases, or io.EOF.
+func (r *Result) Next() (arrow.RecordBatch, error) {
+	if r.schema == nil {
+		return nil, io.EOF
+	}
+	if err := context.Cause(r.ctx); err != nil {
+		return nil, err
+	}
+	stop := r.conn.interruptOnDone(r.ctx)
+	chunk := mapping.FetchChunk(*r.handle)
+	stop()
+	if chunk.Ptr == nil {
+		if message := mapping.ResultError(r.handle); message != "" || r.ctx.Err() != nil {
+			return nil, r.conn.explainError(r.ctx, message)
+		}
+		return nil, io.EOF
+	}
+	defer mapping.DestroyDataChunk(&chunk)
+
+	var exported C.scant_array
+	if err := check(C.duckdb_data_chunk_to_arrow(r.options, chunk.Ptr, &exported)); err != nil {
+		return nil, err
+	}
+	return cdata.ImportCRecordBatchWithSchema((*cdata.CArrowArray)(unsafe.Pointer(&exported)), r.schema)
+}
+
+// Close frees the result. Scans that are waiting for a source must be woken first.
+func (r *Result) Close() {
+	options := r.options
+	C.duckdb_destroy_arrow_options(&options)
+	mapping.DestroyResult(r.handle)
+}
+
+// check turns a duckdb_error_data into an error, and frees it.
+func check(pointer unsafe.Pointer) error {
+	data := mapping.ErrorData{Ptr: pointer}
+	defer mapping.DestroyErrorData(&data)
+	if pointer == nil || !mapping.ErrorDataHasError(data) {
+		return nil
+	}
+	return Error(mapping.ErrorDataMessage(data))
+}

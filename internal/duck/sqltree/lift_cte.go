@@ -1,0 +1,31 @@
+package sqltree
+
+import "github.com/scant-sql/scant/internal/plan"
+
+// cte is what a reference needs to know of a common table expression.
+type cte struct {
+	columns     []columnName
+	readsSource bool
+}
+
+func (t *Tree) liftCTEs(query object) []*plan.Node {
+	var nodes []*plan.Node
+	for _, entry := range query.get("cte_map").list("map") {
+		name, body := entry.text("key"), entry.get("value").get("query_node")
+		definition := &cte{}
+		t.ctes[name] = definition
+		node := plan.New(&plan.Opaque{Name: "CTE", Detail: name}, t.liftQuery(body, nil))
+		definition.columns, definition.readsSource = t.itemNames(body), node.ReadsSource()
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+func (t *Tree) liftRecursion(query object) *plan.Node {
+	anchor := t.liftQuery(query.get("left"), nil)
+	t.recursive++
+	step := t.liftQuery(query.get("right"), nil)
+	t.recursive--
+	op := plan.Opaque{Name: "Recursion", Reason: "Scant does not push recursive queries", Blocking: true}
+	return t.opaque(op, query.values("key_targets"), anchor, step)
+}

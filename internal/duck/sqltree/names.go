@@ -1,0 +1,74 @@
+package sqltree
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/scant-sql/scant/internal/plan"
+)
+
+// maxNameLength keeps a computed column's name from swamping the plan.
+const maxNameLength = 40
+
+// columnName is what EXPLAIN calls a column, which the export only numbers.
+type columnName struct {
+	table, name string
+}
+
+func (t *Tree) expr(tree object) *expr {
+	return &expr{tree, func(id plan.ColumnID) string { return cmp.Or(t.names[id].name, id.Name) }}
+}
+
+// qualifiedExpr is expr with each column's table shown.
+func (t *Tree) qualifiedExpr(tree object) *expr {
+	return &expr{tree, func(id plan.ColumnID) string {
+		column := t.names[id]
+		return strings.TrimPrefix(column.table+"."+cmp.Or(column.name, id.Name), ".")
+	}}
+}
+
+func (t *Tree) nameColumns(ids []plan.ColumnID, names []columnName) {
+	for i := range min(len(ids), len(names)) {
+		t.names[ids[i]] = names[i]
+	}
+}
+
+// itemNames names the output columns of a query that has been lifted.
+func (t *Tree) itemNames(query object) []columnName {
+	var names []columnName
+	for _, item := range query.list("select_list") {
+		if id, ok := columnID(item); ok {
+			names = append(names, columnName{t.names[id].table, cmp.Or(t.names[id].name, id.Name)})
+			continue
+		}
+		for item.text("class") == "CAST" && literalOf(item) == nil {
+			item = item.get("child")
+		}
+		name := []rune(t.expr(item).String())
+		if len(name) > maxNameLength {
+			name = append(name[:maxNameLength], '…')
+		}
+		names = append(names, columnName{name: string(name)})
+	}
+	return names
+}
+
+func (t *Tree) describe(trees []object) string {
+	texts := make([]string, len(trees))
+	for i, tree := range trees {
+		texts[i] = t.expr(tree).String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (t *Tree) describeOrder(modifier object) string {
+	var texts []string
+	for _, order := range modifier.list("orders") {
+		text := strings.TrimSuffix(t.expr(order.get("expression")).String(), " COLLATE C")
+		if order.text("type") == "DESCENDING" {
+			text += " DESC"
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,118 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+// A Statement is bound and ready to run. DuckDB expands some, such as a PIVOT on
+// values found in the data, into several steps; only the first is bound before Run.
+type Statement struct {
+	conn     *Conn
+	steps    mapping.ExtractedStatements
+	count    mapping.IdxT
+	prepared mapping.PreparedStatement
+}
+
+// Prepare binds one statement. Columns of a query that Arrow would garble are
+// turned into text.
+func (c *Conn) Prepare(ctx context.Context, sql string) (*Statement, error) {
+	statement, err := c.prepare(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	if mapping.NParams(statement.prepared) > 0 && mapping.PreparedStatementType(statement.prepared) != mapping.StatementTypePrepare {
+		statement.Close()
+		return nil, Error("the statement has parameters but no values for them: write the values in, or use PREPARE and EXECUTE")
+	}
+	columns, garbled := statement.columnsForArrow()
+	if !garbled {
+		return statement, nil
+	}
+	statement.Close()
+	return c.prepare(ctx, fmt.Sprintf("SELECT %s FROM (%s\n)", strings.Join(columns, ", "), sql))
+}
+
+func (c *Conn) prepare(ctx context.Context, sql string) (*Statement, error) {
+	if strings.ContainsRune(sql, 0) {
+		return nil, Error("the statement holds a NUL character: write it as chr(0)")
+	}
+	defer c.interruptOnDone(ctx)()
+	s := &Statement{conn: c}
+	if s.count = mapping.ExtractStatements(c.handle, sql, &s.steps); s.count == 0 {
+		defer s.Close()
+		return nil, c.explainError(ctx, mapping.ExtractStatementsError(s.steps))
+	}
+	if err := s.prepareStep(ctx, 0); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Statement) prepareStep(ctx context.Context, step mapping.IdxT) error {
+	mapping.DestroyPrepare(&s.prepared)
+	if mapping.PrepareExtractedStatement(s.conn.handle, s.steps, step, &s.prepared) == mapping.StateError {
+		return s.conn.explainError(ctx, mapping.PrepareError(s.prepared))
+	}
+	return nil
+}
+
+// columnsForArrow returns a select list that casts to text the columns that need it.
+func (s *Statement) columnsForArrow() (columns []string, garbled bool) {
+	if s.count > 1 || mapping.PreparedStatementType(s.prepared) != mapping.StatementTypeSelect {
+		return nil, false
+	}
+	for i := range mapping.PreparedStatementColumnCount(s.prepared) {
+		column := fmt.Sprintf("#%d", i+1)
+		if lostInArrow(mapping.PreparedStatementColumnLogicalType(s.prepared, i)) {
+			column, garbled = column+"::VARCHAR", true
+		}
+		columns = append(columns, column+" AS "+sqltext.QuoteName(mapping.PreparedStatementColumnName(s.prepared, i)))
+	}
+	return columns, garbled
+}
+
+// Run starts the statement. The result must be closed before the statement is.
+func (s *Statement) Run(ctx context.Context) (*Result, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	var answer *Result
+	for step := range s.count {
+		result, err := s.runStep(ctx, step)
+		switch {
+		case err != nil && answer != nil:
+			answer.Close()
+			fallthrough
+		case err != nil:
+			return nil, err
+		case answer == nil && (result.schema != nil || step == s.count-1):
+			answer = result
+		default:
+			result.Close()
+		}
+	}
+	return answer, nil
+}
+
+func (s *Statement) runStep(ctx context.Context, step mapping.IdxT) (*Result, error) {
+	defer s.conn.interruptOnDone(ctx)()
+	if step > 0 {
+		if err := s.prepareStep(ctx, step); err != nil {
+			return nil, err
+		}
+	}
+	return s.conn.execute(ctx, s.prepared, step == s.count-1)
+}
+
+// Close frees the statement.
+func (s *Statement) Close() {
+	mapping.DestroyPrepare(&s.prepared)
+	mapping.DestroyExtracted(&s.steps)
+}

@@ -1,0 +1,68 @@
+package output
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+// csvWriter writes a header and then the rows. NULL is an empty field and empty
+// text is "", which is how PostgreSQL and DuckDB tell them apart.
+type csvWriter struct {
+	out io.Writer
+	// buffer starts as the header, so that a query that fails at once prints nothing.
+	buffer []byte
+}
+
+func newCSV(out io.Writer, schema *arrow.Schema) Writer {
+	w := &csvWriter{out: out}
+	for _, field := range schema.Fields() {
+		w.buffer = append(quoteField(append(w.buffer, field.Name...), len(w.buffer)), ',')
+	}
+	w.buffer[len(w.buffer)-1] = '\n'
+	return w
+}
+
+func (w *csvWriter) Write(batch arrow.RecordBatch) error {
+	fields := cells(batch, csvCell)
+	buffer := w.buffer
+	for row := range int(batch.NumRows()) {
+		for _, field := range fields {
+			buffer = append(field(buffer, row), ',')
+		}
+		buffer[len(buffer)-1] = '\n'
+	}
+	w.buffer = buffer
+	return w.Finish()
+}
+
+func (w *csvWriter) Finish() error {
+	_, err := w.out.Write(w.buffer)
+	w.buffer = w.buffer[:0]
+	return err
+}
+
+func csvCell(column arrow.Array) cell {
+	text := textCell(column)
+	if isNumber(column.DataType()) || temporalCell(column, false) != nil {
+		return orNull(column, "", text)
+	}
+	return orNull(column, "", func(dst []byte, row int) []byte { return quoteField(text(dst, row), len(dst)) })
+}
+
+var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
+
+// quoteField puts quotes, where they are needed, around the field at the end of line.
+func quoteField(line []byte, start int) []byte {
+	field := line[start:]
+	plain := len(field) > 0
+	for _, b := range field {
+		plain = plain && !needsQuotes[b]
+	}
+	if plain {
+		return line
+	}
+	escaped := bytes.ReplaceAll(field, []byte(`"`), []byte(`""`))
+	return append(append(append(line[:start], '"'), escaped...), '"')
+}

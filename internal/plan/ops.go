@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scant-sql/scant/connector"
+)
+
+// Filter keeps the rows for which every term is true.
+type Filter struct {
+	Terms []Expr
+}
+
+// Project makes one row of each input row.
+type Project struct {
+	Items []Item
+	// Subquery is set when the items are known outside by their IDs alone, so that
+	// unused ones can be dropped and a scan can stand in for the whole.
+	Subquery bool
+}
+
+// Item is one output column of a Project.
+type Item struct {
+	ID   ColumnID
+	Expr Expr
+	// Copies is the input column that the item passes on unchanged, if any.
+	Copies *ColumnID
+	// Unused is set once it is known that nothing reads the item.
+	Unused bool
+}
+
+// Computed returns the items in use that compute something from columns.
+func (p *Project) Computed() []Expr {
+	var computed []Expr
+	for _, item := range p.Items {
+		if item.Copies == nil && !item.Unused && len(item.Expr.Uses()) > 0 {
+			computed = append(computed, item.Expr)
+		}
+	}
+	return computed
+}
+
+// Sample draws a random part of its input.
+type Sample struct {
+	// Spec is nil for a sample that TableSample cannot describe, such as a number of rows.
+	Spec *connector.TableSample
+	Text string
+	// FromCall is set for table_sample(…), which DuckDB cannot draw. If the source
+	// does not either, the scan's feed does.
+	FromCall bool
+}
+
+// Join is an inner, left or right join with a condition. Other joins are Opaque.
+type Join struct {
+	Type      connector.JoinType
+	Condition Expr
+}
+
+// Limit skips Offset rows and returns the next Count.
+type Limit struct {
+	Count, Offset int64
+}
+
+// Opaque is work that only DuckDB does. Pushdown goes on beneath it.
+type Opaque struct {
+	// Name and Detail make its line in EXPLAIN.
+	Name, Detail string
+	// Reason says why no source is offered the work. It is empty where there is
+	// nothing to offer, as for a local file.
+	Reason string
+	Uses   []ColumnID
+	// Blocking is set when all input is read before the first row comes out, so
+	// that a limit above saves nothing beneath.
+	Blocking bool
+	// Indirect is set when rows come from a source by way of a CTE.
+	Indirect bool
+}
+
+func (f *Filter) label() string { return "Filter " + join(f.Terms, " AND ") }
+func (s *Sample) label() string { return "Sample " + s.Text }
+func (o *Opaque) label() string { return strings.TrimSpace(o.Name + " " + o.Detail) }
+func (l *Limit) label() string  { return "Limit " + l.String() }
+
+func (p *Project) label() string {
+	if computed := p.Computed(); len(computed) > 0 {
+		return "Project " + join(computed, ", ")
+	}
+	return ""
+}
+
+func (j *Join) label() string {
+	if j.Type == connector.InnerJoin {
+		return "Join " + j.Condition.String()
+	}
+	return fmt.Sprintf("Join %s ON %s", strings.TrimSuffix(j.Type.String(), " JOIN"), j.Condition)
+}
+
+func (l *Limit) String() string {
+	if l.Offset == 0 {
+		return fmt.Sprint(l.Count)
+	}
+	return fmt.Sprintf("%d offset %d", l.Count, l.Offset)
+}
+
+func join(exprs []Expr, separator string) string {
+	texts := make([]string, len(exprs))
+	for i, expr := range exprs {
+		texts[i] = expr.String()
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,105 @@
+package sqltext
+
+import "slices"
+
+// A Statement is a stretch of a script, without its comments at either end or its semicolon.
+type Statement struct {
+	script string
+	tokens []Token
+}
+
+// Split cuts a script into its statements. Empty ones are left out.
+func Split(script string, tokens []Token) []Statement {
+	var statements []Statement
+	var current []Token
+	for _, token := range append(tokens, Token{Kind: Terminator}) {
+		switch {
+		case token.Kind == Comment:
+		case token.Kind != Terminator:
+			current = append(current, token)
+		case len(current) > 0:
+			statements = append(statements, Statement{script, current})
+			current = nil
+		}
+	}
+	return statements
+}
+
+// Text returns the statement as it was typed.
+func (s Statement) Text() string { return s.edited(nil) }
+
+// at returns a token, or an empty one beyond either end.
+func (s Statement) at(i int) Token {
+	if i < 0 || i >= len(s.tokens) {
+		return Token{}
+	}
+	return s.tokens[i]
+}
+
+// StartsWith reports whether the first word is one of words.
+func (s Statement) StartsWith(words ...string) bool { return s.at(0).is(words...) }
+
+// IsQuery reports whether the statement starts as a SELECT can.
+func (s Statement) IsQuery() bool {
+	return s.StartsWith("select", "with", "from", "values", "table", "(", "pivot", "unpivot", "summarize")
+}
+
+// Mentions reports whether any of words appears outside quotes.
+func (s Statement) Mentions(words ...string) bool {
+	return slices.ContainsFunc(s.tokens, func(t Token) bool { return t.is(words...) })
+}
+
+// ListsTables reports whether the statement browses the catalog.
+func (s Statement) ListsTables() bool {
+	return s.StartsWith("show") && s.Mentions("tables") || s.Mentions("information_schema", "duckdb_views")
+}
+
+// Explained returns the statement that EXPLAIN or EXPLAIN ANALYZE is put before.
+// Forms with options in brackets are left to DuckDB.
+func (s Statement) Explained() (inner Statement, analyze, ok bool) {
+	if !s.StartsWith("explain") {
+		return s, false, false
+	}
+	skip := 1
+	if analyze = s.at(1).is("analyze", "analyse"); analyze {
+		skip++
+	}
+	inner = Statement{s.script, s.tokens[skip:]}
+	hasOptions := inner.StartsWith("(") && !(Statement{s.script, inner.tokens[1:]}).IsQuery()
+	return inner, analyze, len(inner.tokens) > 0 && !hasOptions
+}
+
+// Setting reads SET name = value, SET name TO value or RESET name, where the
+// value is a single token. A reset has an empty value.
+func (s Statement) Setting() (name, value string, ok bool) {
+	switch {
+	case s.StartsWith("set") && len(s.tokens) == 4 && s.at(2).is("=", "to"):
+		return s.at(1).value(), s.at(3).value(), true
+	case s.StartsWith("reset") && len(s.tokens) == 2:
+		return s.at(1).value(), "", true
+	}
+	return "", "", false
+}
+
+// Tables returns the dotted names that stand where a table does, each as its parts.
+func (s Statement) Tables() [][]string {
+	var names [][]string
+	for i, token := range s.tokens {
+		if token.Kind == TableName && !s.at(i+1).is(".") {
+			name, _ := s.nameEndingAt(i)
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (s Statement) nameEndingAt(last int) (parts []string, first int) {
+	first = last
+	for s.at(first - 1).is(".") {
+		first -= 2
+	}
+	for i := first; i <= last; i += 2 {
+		parts = append(parts, s.at(i).value())
+	}
+	return parts, first
+}

@@ -1,0 +1,117 @@
+package scant
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/duck/sqltree"
+	"github.com/scant-sql/scant/internal/plan"
+	"github.com/scant-sql/scant/internal/pushdown"
+)
+
+// plan leaves the query with a prepared statement and the plan that describes it.
+func (q *query) plan(explain bool) error {
+	sql, namesSource, err := q.expose()
+	if err != nil {
+		return err
+	}
+	for {
+		err := q.choosePath(sql, explain || namesSource)
+		if exposed, exposeErr := q.exposeMissing(err); !exposed {
+			return errors.Join(err, exposeErr)
+		}
+	}
+}
+
+// choosePath negotiates the statement where it can, and otherwise leaves it as written.
+func (q *query) choosePath(sql string, worthPlanning bool) error {
+	switch {
+	case !q.conn.pushdown:
+		return q.prepareAsWritten(sql, "pushdown is off")
+	case !q.statement.IsQuery():
+		return q.prepareAsWritten(sql, "only a SELECT statement is planned")
+	case !worthPlanning:
+		// Only binding tells whether one of the user's views hides a source.
+		if err := q.prepareAsWritten(sql, ""); err != nil || len(q.root.Inputs) == 0 {
+			return err
+		}
+		q.prepared.Close()
+		q.prepared = nil
+	}
+
+	tripErr, err := q.negotiate(sql)
+	if tripErr == nil || err != nil {
+		return err
+	}
+	if err := q.endTransaction(true); err != nil {
+		return err
+	}
+	cause, _, _ := strings.Cut(tripErr.Error(), "\n")
+	if err := q.prepareAsWritten(sql, "DuckDB could not hand over its plan: "+cause); err != nil {
+		return err
+	}
+	q.conn.engine.logger.Info("the query runs as written, with no pushdown", "reason", cause)
+	return nil
+}
+
+// negotiate takes the statement through export, lift, negotiation and lowering. A
+// tripErr says that it did not survive the trip, though it may run as written.
+func (q *query) negotiate(sql string) (tripErr, err error) {
+	if err := q.beginTransaction(); err != nil {
+		return nil, err
+	}
+	exported, err := q.conn.duck.Export(q.ctx, sql)
+	if err != nil {
+		return blame(err)
+	}
+	tree, err := sqltree.Lift(exported, sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates})
+	if err != nil {
+		return err, nil
+	}
+	if err := pushdown.Negotiate(q.ctx, tree.Root); err != nil {
+		return nil, err
+	}
+
+	q.root = tree.Root
+	if planned := q.root.Scans(); len(planned) > 0 {
+		q.scans.planned = planned
+		lowered, err := tree.Lower(planned, plannedTarget)
+		if err != nil {
+			return err, nil
+		}
+		if sql, err = q.conn.duck.Render(q.ctx, lowered); err != nil {
+			return blame(err)
+		}
+	}
+	q.prepared, err = q.conn.duck.Prepare(q.ctx, sql)
+	return blame(err)
+}
+
+// blame sorts an error into DuckDB's, which a plain run may not have, and a source's.
+func blame(cause error) (tripErr, err error) {
+	if _, ok := errors.AsType[duck.Error](cause); ok {
+		return cause, nil
+	}
+	return nil, cause
+}
+
+// prepareAsWritten is the reference path: the user's own statement over plain scans.
+func (q *query) prepareAsWritten(sql, reason string) error {
+	q.scans.forget()
+	var err error
+	if q.prepared, err = q.conn.duck.Prepare(q.ctx, sql); err != nil {
+		return err
+	}
+	q.root = plan.New(&plan.Opaque{Name: "Statement", Detail: "run as written"})
+	for _, scan := range q.scans.plain() {
+		node := plan.New(scan)
+		node.Keep("everything", reason)
+		q.root.Inputs = append(q.root.Inputs, node)
+	}
+	if len(q.root.Inputs) == 0 && reason != "" {
+		q.root.Keep("everything", reason)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package scant
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/feed"
+	"github.com/scant-sql/scant/internal/plan"
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+// A query is one statement on its way: bind, lift, negotiate, lower and execute.
+type query struct {
+	conn       *Conn
+	ctx        context.Context
+	cancel     context.CancelFunc
+	statement  sqltext.Statement
+	aggregates []string
+	catalog    *catalog.Catalog
+	scans      *scans
+
+	root     *plan.Node
+	prepared *duck.Statement
+	result   *duck.Result
+	// ownsTransaction is set while the export and the run share a transaction of ours.
+	ownsTransaction bool
+}
+
+// prepare readies a statement to run. With explain, it is planned even if it reads no source.
+func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain bool) (*query, error) {
+	q := &query{conn: c, statement: statement}
+	q.ctx, q.cancel = context.WithCancel(ctx)
+	c.engine.mu.Lock()
+	q.catalog = catalog.New(q.ctx, slices.Clone(c.engine.sources), c.engine.logger)
+	q.aggregates = c.engine.aggregates
+	c.engine.mu.Unlock()
+	q.scans = &scans{catalog: q.catalog, group: feed.NewGroup(q.ctx), ordered: statement.Mentions("sample", "tablesample")}
+	c.duck.SetBinder(q.scans.bind)
+
+	if err := q.plan(explain); err != nil {
+		return nil, q.fail(err)
+	}
+	return q, nil
+}
+
+// run starts the query, which ends with its rows.
+func (q *query) run() (*Rows, error) {
+	q.scans.start()
+	var err error
+	if q.result, err = q.prepared.Run(q.ctx); err != nil {
+		return nil, q.fail(err)
+	}
+	if q.result.Schema() == nil {
+		ctx := context.WithoutCancel(q.ctx)
+		return &Rows{}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement))
+	}
+	q.conn.open = &Rows{schema: q.result.Schema(), next: q.result.Next, finish: q.close}
+	return q.conn.open, nil
+}
+
+// drain runs the query and drops its rows.
+func (q *query) drain() error {
+	rows, err := q.run()
+	if err != nil {
+		return err
+	}
+	for _, err := range rows.Batches() {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fail closes the query and returns cause, which explains whatever else goes wrong then.
+func (q *query) fail(cause error) error {
+	if q.ctx.Err() != nil {
+		cause = context.Cause(q.ctx)
+	}
+	_ = q.close(true)
+	return cause
+}
+
+// close stops the sources first, because DuckDB waits for threads that are waiting for them.
+func (q *query) close(failed bool) error {
+	q.scans.group.Stop()
+	if q.result != nil {
+		q.result.Close()
+	}
+	if q.prepared != nil {
+		q.prepared.Close()
+	}
+	// The next statement is what makes DuckDB let go of a result that was not read to its end.
+	err := q.endTransaction(failed)
+	q.scans.close()
+	err = errors.Join(err, q.catalog.Close())
+	q.cancel()
+	q.conn.duck.SetBinder(nil)
+	q.conn.open = nil
+	return err
+}
+
+func (q *query) beginTransaction() error {
+	if q.conn.inTransaction {
+		return nil
+	}
+	err := q.conn.duck.Exec(q.ctx, "BEGIN")
+	q.ownsTransaction = err == nil
+	return err
+}
+
+func (q *query) endTransaction(failed bool) error {
+	if !q.ownsTransaction {
+		return nil
+	}
+	q.ownsTransaction = false
+	verb := "COMMIT"
+	if failed {
+		verb = "ROLLBACK"
+	}
+	return q.conn.duck.Exec(context.WithoutCancel(q.ctx), verb)
+}

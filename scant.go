@@ -1,0 +1,121 @@
+// Package scant is a federated SQL engine. It answers one query over attached
+// sources and local files, and makes each source do as little as the query allows.
+//
+//	engine, err := scant.Open(scant.Options{})
+//	err = engine.Attach("shop", sqlite.New("shop.db"))
+//	conn, err := engine.Connect()
+//	rows, err := conn.Query(ctx, "SELECT * FROM shop.orders LIMIT 5")
+//
+// The SQL is DuckDB's, and so are the answers: pushdown never changes one.
+package scant
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/duck/sqltree"
+)
+
+// reservedNames are DuckDB's own catalogs and schemas.
+var reservedNames = []string{"main", "memory", "system", "temp", "information_schema", "pg_catalog"}
+
+var errClosed = errors.New("the engine or its connection is closed")
+
+// Options configure an Engine. The zero value is ready to use.
+type Options struct {
+	// Logger receives the engine's and the sources' logs. Nil discards them.
+	Logger *slog.Logger
+}
+
+// An Engine holds attached sources and an in-memory DuckDB. It is safe for concurrent use.
+type Engine struct {
+	db     *duck.DB
+	logger *slog.Logger
+
+	mu         sync.Mutex
+	closed     bool
+	sources    []catalog.Source
+	conns      map[*Conn]bool
+	aggregates []string
+}
+
+// Open starts an engine with no sources.
+func Open(options Options) (*Engine, error) {
+	db, err := duck.Open()
+	if err != nil {
+		return nil, err
+	}
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
+	}
+	return &Engine{db: db, logger: options.Logger, conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
+}
+
+// Attach makes a source's tables available as name.table and name.schema.table.
+// The source is not contacted until a query needs it, and is closed with the engine.
+func (e *Engine) Attach(name string, source connector.Source) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.closed:
+		return errClosed
+	case name == "":
+		return errors.New("a source needs a name")
+	case slices.Contains(reservedNames, strings.ToLower(name)):
+		return fmt.Errorf("source %q: that name is reserved; choose another", name)
+	case slices.ContainsFunc(e.sources, func(s catalog.Source) bool { return strings.EqualFold(s.Name, name) }):
+		return fmt.Errorf("source %q: that name is already attached; choose another", name)
+	}
+	if err := e.db.Attach(name); err != nil {
+		return fmt.Errorf("source %q: %w", name, err)
+	}
+	e.sources = append(e.sources, catalog.Source{Name: name, Source: source})
+	return nil
+}
+
+// Connect opens a connection, which has its own settings and runs one query at a time.
+func (e *Engine) Connect() (*Conn, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, errClosed
+	}
+	handle, err := e.db.Connect()
+	if err != nil {
+		return nil, err
+	}
+	conn := &Conn{engine: e, duck: handle, pushdown: true}
+	e.conns[conn] = true
+	return conn, nil
+}
+
+// Close closes the connections and the sources. No connection may be in use.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	conns, closed := slices.Collect(maps.Keys(e.conns)), e.closed
+	e.closed = true
+	e.mu.Unlock()
+	if closed {
+		return nil
+	}
+
+	var errs []error
+	for _, conn := range conns {
+		errs = append(errs, conn.Close())
+	}
+	for _, source := range e.sources {
+		if err := source.Close(); err != nil {
+			errs = append(errs, fmt.Errorf("source %q: %w", source.Name, err))
+		}
+	}
+	e.db.Close()
+	return errors.Join(errs...)
+}
