@@ -3,6 +3,7 @@ package paimon_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -17,7 +18,13 @@ import (
 	"github.com/scant-sql/scant/sources/paimon"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// TestMain makes the properties repeatable. Pass -rapid.seed=0 to draw new cases.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // ours returns the folder of a table that tools/paimon-writer wrote.
 func ours(name string) string { return filepath.Join("testdata", "default.db", name) }

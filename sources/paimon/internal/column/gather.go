@@ -72,23 +72,10 @@ func gather(sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) 
 		return New(typ, rows, valid, nil, gatherBits(sources, 1, spans, rows)), nil
 
 	case *arrow.StringType, *arrow.BinaryType:
-		offsets, data, err := gatherBytes(sources, spans, rows)
-		if err != nil {
-			return nil, err
-		}
-		return New(typ, rows, valid, nil, arrow.GetBytes(offsets), data), nil
+		return gatherBytes(sources, spans, rows, valid)
 
 	case *arrow.ListType, *arrow.MapType:
-		offsets, inner, err := gatherOffsets(sources, spans, rows)
-		if err != nil {
-			return nil, err
-		}
-		elements := each(sources, func(list arrow.Array) arrow.Array { return list.(array.ListLike).ListValues() })
-		child, err := gather(elements, inner, int(offsets[rows]))
-		if err != nil {
-			return nil, err
-		}
-		return New(typ, rows, valid, []arrow.Array{child}, arrow.GetBytes(offsets)), nil
+		return gatherLists(sources, spans, rows, valid)
 
 	case *arrow.StructType:
 		children := make([]arrow.Array, typ.NumFields())
@@ -172,43 +159,70 @@ func gatherBits(sources []arrow.Array, buffer int, spans []Span, rows int) []byt
 	return to
 }
 
-// gatherOffsets returns the new offsets of variable-length values, and the spans
-// of bytes or elements that those values cover.
-func gatherOffsets(sources []arrow.Array, spans []Span, rows int) ([]int32, []Span, error) {
-	from := each(sources, Offsets)
+// gatherOffsets returns the new offsets of variable-length values.
+func gatherOffsets(from [][]int32, spans []Span, rows int) ([]int32, error) {
 	to := make([]int32, rows+1)
-	inner := make([]Span, 0, len(spans))
 	next, total := 1, 0
 	for _, span := range spans {
-		offsets := from[span.Source][span.Start : span.Start+span.Rows+1]
-		start := offsets[0]
-		for _, end := range offsets[1:] {
-			to[next] = int32(total) + end - start
+		offsets := from[span.Source]
+		for row := span.Start; row < span.Start+span.Rows; row++ {
+			total += int(offsets[row+1] - offsets[row])
+			to[next] = int32(total)
 			next++
-		}
-		if length := offsets[span.Rows] - start; length > 0 {
-			inner = append(inner, Span{span.Source, start, length})
-			total += int(length)
 		}
 	}
 	if total > math.MaxInt32 {
-		return nil, nil, errTooLarge
+		return nil, errTooLarge
 	}
-	return to, inner, nil
+	return to, nil
 }
 
-func gatherBytes(sources []arrow.Array, spans []Span, rows int) ([]int32, []byte, error) {
-	offsets, inner, err := gatherOffsets(sources, spans, rows)
+// shortValue is the size of a copy that needs neither a call nor a branch on the length.
+const shortValue = 32
+
+func gatherBytes(sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
+	fromOffsets, from := each(sources, Offsets), each(sources, Bytes)
+	offsets, err := gatherOffsets(fromOffsets, spans, rows)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	from := each(sources, Bytes)
-	to := make([]byte, offsets[rows])
+	to := make([]byte, int(offsets[rows])+shortValue)
 	next := 0
-	for _, span := range inner {
-		next += copy(to[next:], from[span.Source][span.Start:span.Start+span.Rows])
+	for _, span := range spans {
+		starts := fromOffsets[span.Source]
+		rest, length := from[span.Source][starts[span.Start]:], int(starts[span.Start+span.Rows]-starts[span.Start])
+		if length <= shortValue && len(rest) >= shortValue {
+			// The next value overwrites whatever this copies beyond its own end.
+			block := [shortValue]byte(rest)
+			*(*[shortValue]byte)(to[next:]) = block
+		} else {
+			copy(to[next:], rest[:length])
+		}
+		next += length
 	}
-	return offsets, to, nil
+	return New(sources[0].DataType(), rows, valid, nil, arrow.GetBytes(offsets), to[:next]), nil
+}
+
+// gatherLists serves maps too, as lists of entries.
+func gatherLists(sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
+	fromOffsets := each(sources, Offsets)
+	offsets, err := gatherOffsets(fromOffsets, spans, rows)
+	if err != nil {
+		return nil, err
+	}
+	inner := make([]Span, 0, len(spans))
+	for _, span := range spans {
+		starts := fromOffsets[span.Source]
+		if start, end := starts[span.Start], starts[span.Start+span.Rows]; end > start {
+			inner = append(inner, Span{span.Source, start, end - start})
+		}
+	}
+	from := each(sources, func(list arrow.Array) arrow.Array { return list.(array.ListLike).ListValues() })
+	elements, err := gather(from, inner, int(offsets[rows]))
+	if err != nil {
+		return nil, err
+	}
+	return New(sources[0].DataType(), rows, valid, []arrow.Array{elements}, arrow.GetBytes(offsets)), nil
 }
 
 func each[From, To any](values []From, convert func(From) To) []To {

@@ -72,6 +72,8 @@ func (s *source) openFields(nodes []pqarrow.SchemaField, stored, wanted format.F
 
 func (s *source) open(node pqarrow.SchemaField, stored, wanted format.Type) (columnReader, error) {
 	switch shape := node.Field.Type.ID(); {
+	case !survives(stored, wanted):
+		return absentReader{wanted.Arrow()}, nil
 	case stored.Kind == format.Row && shape == arrow.STRUCT:
 		return s.openRow(node, stored, wanted)
 	case stored.Kind == format.Array && shape == arrow.LIST:
@@ -95,11 +97,22 @@ func (s *source) openRow(node pqarrow.SchemaField, stored, wanted format.Type) (
 		_, absent := field.(absentReader)
 		return absent
 	})
-	if len(reader.loaded) == 0 {
-		// Every stored field was dropped since, but only they can tell which rows are NULL.
-		reader.loaded, err = s.openFields(node.Children, stored.Fields, stored.Fields[:1])
+	return reader, nil
+}
+
+// survives reports whether any stored part of a value is still wanted. Java
+// Paimon reads a value with no such part as NULL, even if it is a list of rows.
+func survives(stored, wanted format.Type) bool {
+	switch wanted.Kind {
+	case format.Array, format.Map:
+		return survives(stored.Fields[0].Type, wanted.Fields[0].Type)
+	case format.Row:
+		return slices.ContainsFunc(wanted.Fields, func(field format.Field) bool {
+			old, existed := stored.Fields.WithID(field.ID)
+			return existed && survives(old.Type, field.Type)
+		})
 	}
-	return reader, err
+	return true
 }
 
 func (s *source) openMap(node pqarrow.SchemaField, stored, wanted format.Type) (columnReader, error) {

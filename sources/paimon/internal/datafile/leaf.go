@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -30,8 +29,12 @@ func (s *source) openLeaf(node pqarrow.SchemaField, stored, wanted format.Type) 
 	if convert == nil {
 		return nil, fmt.Errorf("column %q is a %s, but its schema says %s", node.Field.Name, node.Field.Type, stored)
 	}
+	groups := rowGroups{source: s, column: node.ColIndex}
+	if arrow.IsBaseBinary(wanted.Arrow().ID()) && descriptor.MaxRepetitionLevel() == 0 {
+		return &bytesReader{groups: groups, typ: wanted.Arrow()}, nil
+	}
 	return &leafReader{
-		groups:  rowGroups{source: s, column: node.ColIndex},
+		groups:  groups,
 		records: file.NewRecordReader(descriptor, node.LevelInfo, arrow.BinaryTypes.Binary, memory.DefaultAllocator, s.pool),
 		convert: convert,
 		wanted:  wanted.Arrow(),
@@ -43,9 +46,7 @@ func (r *leafReader) load(rows int) error {
 	if err := r.records.Reserve(int64(rows)); err != nil {
 		return err
 	}
-	return r.groups.advance(rows, r.records.SetPageReader, func(rows int64) (int64, error) {
-		return r.records.ReadRecords(rows)
-	})
+	return r.groups.advance(rows, r.records.SetPageReader, r.records.ReadRecords)
 }
 
 func (r *leafReader) levels() levels {
@@ -69,7 +70,7 @@ func takeValidity(records file.RecordReader) column.Validity {
 	if records.NullCount() == 0 {
 		return column.Validity{}
 	}
-	return column.Validity{Bits: bytes.Clone(records.ReleaseValidBits().Bytes()), Nulls: int(records.NullCount())}
+	return column.Validity{Bits: records.ReleaseValidBits().Bytes(), Nulls: int(records.NullCount())}
 }
 
 // rowGroups is one column's place in a file's row groups.

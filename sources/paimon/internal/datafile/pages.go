@@ -122,8 +122,9 @@ func (p *pageReader) readPage() (file.Page, error) {
 	return file.NewDataPageV1(data, h.values, h.encoding, h.definitionEncoding, h.repetitionEncoding, h.plainSize), nil
 }
 
+// resize leaves room at the end, which lets zstd copy in whole words.
 func resize(buffer []byte, size int32) []byte {
-	return slices.Grow(buffer[:0], int(size))[:size]
+	return slices.Grow(buffer[:0], int(size)+64)[:size]
 }
 
 // zstdDecoder never writes past the capacity that it is given.

@@ -142,6 +142,7 @@ final class TestTables {
                 .column("whole", INT()).column("at", TIMESTAMP(3)).column("name", VARCHAR(40)).column("gone", INT())
                 .column("info", ROW(FIELD(0, "a", INT()), FIELD(1, "b", STRING())))
                 .column("swapped", ROW(FIELD(0, "old", INT())))
+                .column("swaps", ARRAY(ROW(FIELD(0, "old", STRING()))))
                 .column("items", ARRAY(ROW(FIELD(0, "x", INT()))));
         table("evolved", schema, writer -> {
             commitRandom(writer, 1, 40, 60);
@@ -159,6 +160,8 @@ final class TestTables {
                     SchemaChange.addColumn(new String[] {"info", "b"}, DATE(), null, null),
                     SchemaChange.addColumn(new String[] {"swapped", "new"}, STRING(), null, null),
                     SchemaChange.dropColumn(new String[] {"swapped", "old"}),
+                    SchemaChange.addColumn(new String[] {"swaps", "element", "new"}, INT(), null, null),
+                    SchemaChange.dropColumn(new String[] {"swaps", "element", "old"}),
                     SchemaChange.addColumn(new String[] {"items", "element", "y"}, STRING(), null, null));
             commitRandom(writer, 1, 20, 60);
             writer.alter(SchemaChange.addColumn("gone", ARRAY(STRING())), SchemaChange.addColumn("name", INT()));
