@@ -27,6 +27,7 @@ _class_by_id: weakref.WeakValueDictionary[bytes, type] = weakref.WeakValueDictio
 _id_by_class: weakref.WeakKeyDictionary[type, bytes] = weakref.WeakKeyDictionary()
 _unfinished_classes: weakref.WeakSet[type] = weakref.WeakSet()
 
+_CLASS_INTERNALS = "_abc_impl", "__annotate_func__"
 _FUNCTION_ATTRIBUTES = "__defaults__", "__kwdefaults__", "__qualname__", "__module__", "__dict__"
 
 
@@ -128,7 +129,7 @@ def _reduce_class(cls: type) -> Any:
     members = {
         name: member
         for name, member in vars(cls).items()
-        if name != "_abc_impl"
+        if name not in _CLASS_INTERNALS
         and not isinstance(member, types.MemberDescriptorType | types.GetSetDescriptorType)
     }
     # These take effect only while the class is being made.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from scant._worker import values
+from scant._worker import packing, values
 from scant._worker.arrow_types import spark_name
 from scant._worker.errors import SourceError, show
 
@@ -101,9 +101,14 @@ class _Column:
         return array
 
     def _build(self, cells: list[Any]) -> pa.Array:
-        if not self.is_mutable and not self._ready.issuperset(map(type, cells)):
+        if self.is_mutable:
+            return pa.array(cells, self._type)
+        classes = set(map(type, cells))
+        if not classes <= self._ready:
             cells = list(map(self._convert, cells))
-        return pa.array(cells, self._type)
+            classes = set(map(type, cells))
+        packed = packing.pack(cells, classes, self._type)
+        return pa.array(cells, self._type) if packed is None else packed
 
     def _first_misfit(self, cells: list[Any], first_row: int, cause: Exception) -> SourceError:
         for row, value in enumerate(cells, first_row):

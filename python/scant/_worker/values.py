@@ -19,7 +19,7 @@ MISFITS = (TypeError, ValueError, ArithmeticError, pa.ArrowException)
 
 
 def converter(arrow: pa.DataType) -> Converter:
-    """Returns the function that prepares a value of the type, or None."""
+    """Returns the function that prepares a value of the type. None stays None."""
     convert = _non_null_converter(arrow)
     return lambda value: None if value is None else convert(value)
 
@@ -31,7 +31,7 @@ def ready_classes(arrow: pa.DataType) -> set[type]:
         return ready | {int}
     if pa.types.is_floating(arrow):
         return ready | {float}
-    plain = {pa.bool_(): bool, pa.string(): str, pa.binary(): bytes, pa.date32(): date}
+    plain = {pa.bool_(): bool, pa.string(): str, pa.date32(): date}
     return ready | {plain.get(arrow, type(None))}
 
 
@@ -128,8 +128,9 @@ def _map_converter(arrow: pa.DataType) -> Converter:
     convert_key, convert_item = converter(arrow.key_type), converter(arrow.item_type)
 
     def convert(value: Any) -> list[tuple[Any, Any]]:
-        entries = _expect(value, dict, Mapping).items()
-        return [(convert_key(key), convert_item(item)) for key, item in entries]
+        if None in _expect(value, dict, Mapping):
+            raise ValueError("a key is None")
+        return [(convert_key(key), convert_item(item)) for key, item in value.items()]
 
     return convert
 
