@@ -46,6 +46,7 @@ func (r *bytesReader) load(rows int) error {
 func (r *bytesReader) startChunk(pages file.PageReader) {
 	source := r.groups.source
 	descriptor := source.footer.Schema.Column(r.groups.column)
+	//nolint:staticcheck // No other constructor of a typed reader takes our pageReader.
 	r.chunk = file.NewColumnReader(descriptor, pages, memory.DefaultAllocator, source.pool).(*file.ByteArrayColumnChunkReader)
 	r.present = descriptor.MaxDefinitionLevel()
 }
