@@ -1,7 +1,7 @@
 """Lays out columns of plain numbers, booleans and text in Arrow's buffers.
 
-pyarrow.array() does the same more slowly, and first imports pandas where that is
-installed, which takes longer than a whole short query.
+pyarrow.array() first imports pandas where that is installed, which takes longer
+than a whole short query. It is also slower for integers, though faster for text.
 """
 
 import itertools
