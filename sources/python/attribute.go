@@ -31,7 +31,8 @@ func resolve(expr connector.Expr, schema *arrow.Schema) (attribute, error) {
 		}
 		a, err := resolve(e.Input, schema)
 		if err == nil && !keepsValues(a.typ, e.Type) {
-			err = fmt.Errorf("the cast from %s to %s cannot be moved to the constant", a.typ, e.Type)
+			err = fmt.Errorf("the cast from %s to %s cannot be moved to the constant",
+				connector.TypeName(a.typ), connector.TypeName(e.Type))
 		}
 		return a, err
 	case connector.Call:

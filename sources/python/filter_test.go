@@ -68,7 +68,7 @@ func TestFilters(t *testing.T) {
 			{call(c.EndsWith, col("s"), text("a")), c.Exact, "StringEndsWith s 'a'"},
 			{call(c.Contains, col("s"), text("a")), c.Exact, "StringContains s 'a'"},
 			{compare(call("struct_extract", col("st"), text("p")), c.Equal, integer(1)), c.Exact, "EqualTo st.p 1"},
-			{call(c.Contains, col("a"), text("a")), c.Unsupported, "column of type list"},
+			{call(c.Contains, col("a"), text("a")), c.Unsupported, "column of type array<string>"},
 			{call(c.Like, col("s"), text("a_b")), c.Unsupported, "LIKE only as"},
 			{compare(call("lower", col("s")), c.Equal, text("a")), c.Unsupported, "the function lower"},
 			{compare(col("i"), c.Equal, col("k")), c.Unsupported, "only with a constant"},

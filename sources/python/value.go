@@ -47,7 +47,7 @@ func valueOf(literal connector.Literal, column arrow.DataType) (value, error) {
 			return v, nil
 		}
 	}
-	return value{}, fmt.Errorf("a Python reader has no such filter for a column of type %s", column)
+	return value{}, fmt.Errorf("a Python reader has no such filter for a column of type %s", connector.TypeName(column))
 }
 
 func plainValue(literal connector.Literal) (value, bool) {
@@ -109,5 +109,5 @@ func rational(literal connector.Literal) *big.Rat {
 }
 
 func noEqualValue(literal connector.Literal, column arrow.DataType) error {
-	return fmt.Errorf("%s is not a value of the column's type %s", literal, column)
+	return fmt.Errorf("%s is not a value of the column's type %s", literal, connector.TypeName(column))
 }
