@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/scant-sql/scant/internal/duck"
@@ -19,6 +20,8 @@ type Conn struct {
 	inTransaction bool
 	// open is the result that is still being read.
 	open *Rows
+	// spooled are the folders that hold what was read from pipes.
+	spooled []string
 }
 
 // Statement is one statement of a script.
@@ -73,6 +76,9 @@ func (c *Conn) Close() error {
 		err = c.open.Close()
 	}
 	c.duck.Close()
+	for _, dir := range c.spooled {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
 	c.duck = nil
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
@@ -111,9 +117,9 @@ func (c *Conn) checkIdle() error {
 // remember notes what a statement that has succeeded changes for later ones.
 func (c *Conn) remember(ctx context.Context, statement sqltext.Statement) error {
 	switch {
-	case statement.StartsWith("begin", "start"):
+	case statement.BeginsTransaction():
 		c.inTransaction = true
-	case statement.StartsWith("commit", "end", "rollback", "abort"):
+	case statement.EndsTransaction():
 		c.inTransaction = false
 	case statement.StartsWith("load"):
 		aggregates, err := c.duck.Aggregates(ctx)

@@ -24,10 +24,15 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 			return "", false, err
 		}
 	}
-	if q.statement.ListsTables() {
-		if _, err := q.exposeListed(func(connector.TableName) bool { return true }); err != nil {
+	switch {
+	case q.statement.ListsTables():
+		if _, err := q.exposeListed(isShortest); err != nil {
 			q.conn.engine.logger.Warn("some tables are not listed", "error", err)
 		}
+	case q.statement.BeginsTransaction():
+		// A transaction cannot see views that are made later. A source that is down is
+		// reported by the statement that names it.
+		_, _ = q.exposeListed(func([]string, connector.Catalog) bool { return true })
 	}
 
 	sql, err = q.statement.Rewrite(func(name []string) (sqltext.Function, bool) {
@@ -73,33 +78,41 @@ func (q *query) exposeMissing(cause error) (exposed bool, err error) {
 	if !ok {
 		return false, nil
 	}
-	exposed, err = q.exposeListed(func(table connector.TableName) bool { return strings.EqualFold(table.Name, missing) })
-	if !exposed && q.conn.inTransaction {
-		err = errors.Join(err, errors.New("a transaction sees only the source tables that were used before it first read that source: use the table once before BEGIN"))
-	}
-	return exposed, err
+	return q.exposeListed(func(name []string, _ connector.Catalog) bool { return strings.EqualFold(name[len(name)-1], missing) })
 }
 
-// exposeListed makes views for the wanted tables of every source that answers.
-func (q *query) exposeListed(wanted func(connector.TableName) bool) (exposed bool, err error) {
+// exposeListed makes a view for each wanted name of a table, in every source that answers.
+func (q *query) exposeListed(wanted func(name []string, listing connector.Catalog) bool) (exposed bool, err error) {
 	var errs []error
+	taken := map[duck.View]bool{}
 	for _, source := range q.catalog.Sources() {
 		listing, err := q.catalog.List(source)
 		errs = append(errs, err)
-		taken := map[duck.View]bool{}
-		for _, table := range listing.Tables {
-			path := []string{source.Name, table.Schema, table.Name}
-			if table.Schema == listing.DefaultSchema {
-				path = []string{source.Name, table.Name}
-			}
-			view := duck.ViewOf(path)
-			if !wanted(table) || taken[view.Folded()] {
+		for _, name := range names(source.Name, listing) {
+			view := duck.ViewOf(name)
+			if !wanted(name, listing) || taken[view.Folded()] {
 				continue
 			}
 			taken[view.Folded()] = true
-			changed, err := q.conn.engine.db.Expose(q.ctx, view, catalog.Target(path))
+			changed, err := q.conn.engine.db.Expose(q.ctx, view, catalog.Target(name))
 			exposed, errs = exposed || changed, append(errs, err)
 		}
 	}
 	return exposed, errors.Join(errs...)
+}
+
+// names returns every way to name a source's tables, the short ones first.
+func names(source string, listing connector.Catalog) [][]string {
+	var short, full [][]string
+	for _, table := range listing.Tables {
+		if table.Schema == listing.DefaultSchema {
+			short = append(short, []string{source, table.Name})
+		}
+		full = append(full, []string{source, table.Schema, table.Name})
+	}
+	return append(short, full...)
+}
+
+func isShortest(name []string, listing connector.Catalog) bool {
+	return len(name) == 2 || name[1] != listing.DefaultSchema
 }

@@ -12,13 +12,17 @@ import (
 )
 
 // plan leaves the query with a prepared statement and the plan that describes it.
-func (q *query) plan(explain bool) error {
+func (q *query) plan() error {
+	var err error
+	if q.statement, err = q.statement.ReplaceFiles(func(path string) (string, error) { return q.conn.spool(q.ctx, path) }); err != nil {
+		return err
+	}
 	sql, namesSource, err := q.expose()
 	if err != nil {
 		return err
 	}
 	for {
-		err := q.choosePath(sql, explain || namesSource)
+		err := q.choosePath(sql, q.explained || namesSource)
 		if exposed, exposeErr := q.exposeMissing(err); !exposed {
 			return errors.Join(err, exposeErr)
 		}
@@ -66,7 +70,11 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	if err != nil {
 		return blame(err)
 	}
-	tree, err := sqltree.Lift(exported, sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates})
+	env := sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates}
+	if q.explained {
+		env.ColumnNames = func(statement string) []string { return q.conn.duck.ColumnNames(q.ctx, statement) }
+	}
+	tree, err := sqltree.Lift(exported, env)
 	if err != nil {
 		return err, nil
 	}

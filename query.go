@@ -14,10 +14,12 @@ import (
 
 // A query is one statement on its way: bind, lift, negotiate, lower and execute.
 type query struct {
-	conn       *Conn
-	ctx        context.Context
-	cancel     context.CancelFunc
-	statement  sqltext.Statement
+	conn      *Conn
+	ctx       context.Context
+	cancel    context.CancelFunc
+	statement sqltext.Statement
+	// explained is set when the plan will be shown, so that it is made even if no source is read.
+	explained  bool
 	aggregates []string
 	catalog    *catalog.Catalog
 	scans      *scans
@@ -29,9 +31,9 @@ type query struct {
 	ownsTransaction bool
 }
 
-// prepare readies a statement to run. With explain, it is planned even if it reads no source.
-func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain bool) (*query, error) {
-	q := &query{conn: c, statement: statement}
+// prepare readies a statement to run.
+func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explained bool) (*query, error) {
+	q := &query{conn: c, statement: statement, explained: explained}
 	q.ctx, q.cancel = context.WithCancel(ctx)
 	c.engine.mu.Lock()
 	q.catalog = catalog.New(q.ctx, slices.Clone(c.engine.sources), c.engine.logger)
@@ -40,7 +42,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 	q.scans = &scans{catalog: q.catalog, group: feed.NewGroup(q.ctx), ordered: statement.Mentions("sample", "tablesample")}
 	c.duck.SetBinder(q.scans.bind)
 
-	if err := q.plan(explain); err != nil {
+	if err := q.plan(); err != nil {
 		return nil, q.fail(err)
 	}
 	return q, nil

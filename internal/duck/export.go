@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -46,6 +48,24 @@ func (c *Conn) Export(ctx context.Context, query string) (string, error) {
 // Render turns a tree like Export's back into SQL.
 func (c *Conn) Render(ctx context.Context, tree string) (string, error) {
 	return c.queryText(ctx, `SELECT "system".main.json_deserialize_sql($1::VARCHAR)`, tree)
+}
+
+// ColumnNames binds a tree like Export's, and returns its columns' names, or none if it does not bind.
+func (c *Conn) ColumnNames(ctx context.Context, tree string) []string {
+	sql, err := c.Render(ctx, tree)
+	if err != nil {
+		return nil
+	}
+	statement, err := c.prepare(ctx, sql)
+	if err != nil {
+		return nil
+	}
+	defer statement.Close()
+	var names []string
+	for i := range mapping.PreparedStatementColumnCount(statement.prepared) {
+		names = append(names, mapping.PreparedStatementColumnName(statement.prepared, i))
+	}
+	return names
 }
 
 // Aggregates asks the catalog for the name of every aggregate function, which is slow.

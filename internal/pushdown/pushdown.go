@@ -91,6 +91,9 @@ func scanBeneath(node *plan.Node) *plan.Node {
 
 // obstacle says why nothing above node, which is not a scan, can reach a source.
 func obstacle(node *plan.Node) string {
+	if !node.ReadsSource() {
+		return "the rows are not from an attached source"
+	}
 	work := "a filter"
 	switch op := node.Op.(type) {
 	case *plan.Project:
@@ -107,9 +110,6 @@ func obstacle(node *plan.Node) string {
 	case *plan.Opaque:
 		if op.Indirect {
 			return "the rows come from a CTE that is computed once for all its uses"
-		}
-		if !node.ReadsSource() {
-			return "the rows are not from an attached source"
 		}
 		work = "the " + strings.ToLower(op.Name)
 	}

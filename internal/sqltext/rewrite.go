@@ -46,6 +46,27 @@ func (s Statement) Rewrite(find func(name []string) (Function, bool)) (string, e
 	return s.edited(edits), nil
 }
 
+// ReplaceFiles returns the statement with each string that stands where the path
+// of a file to read does, changed to what replace returns for it.
+func (s Statement) ReplaceFiles(replace func(path string) (string, error)) (Statement, error) {
+	for i, token := range s.tokens {
+		isTable := token.Kind == TableName && !s.at(i-1).is("to")
+		isArgument := token.Kind == String && s.at(i-1).is("(") && s.at(i-2).Kind == TableFunction
+		isCopied := s.StartsWith("copy") && s.at(i-1).is("from") && !s.at(i-2).is("distinct")
+		if !strings.HasPrefix(token.Text, "'") || !isTable && !isArgument && !isCopied {
+			continue
+		}
+		path, err := replace(token.value())
+		if err != nil {
+			return s, err
+		}
+		if path != token.value() {
+			s.edits = append(s.edits, edit{token.Start, token.end(), QuoteString(path)})
+		}
+	}
+	return s, nil
+}
+
 // standardSample handles METHOD (n) with no unit, which the standard reads as a
 // percentage and DuckDB as a number of rows.
 func (s Statement) standardSample(at int) ([]edit, error) {
@@ -116,6 +137,7 @@ func (s Statement) arguments(opening int) (starts []int, closing int) {
 }
 
 func (s Statement) edited(edits []edit) string {
+	edits = slices.Concat(s.edits, edits)
 	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
 	var text strings.Builder
 	at := s.tokens[0].Start

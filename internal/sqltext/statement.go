@@ -6,6 +6,8 @@ import "slices"
 type Statement struct {
 	script string
 	tokens []Token
+	// edits apply whenever the statement is written out.
+	edits []edit
 }
 
 // Split cuts a script into its statements. Empty ones are left out.
@@ -18,7 +20,7 @@ func Split(script string, tokens []Token) []Statement {
 		case token.Kind != Terminator:
 			current = append(current, token)
 		case len(current) > 0:
-			statements = append(statements, Statement{script, current})
+			statements = append(statements, Statement{script: script, tokens: current})
 			current = nil
 		}
 	}
@@ -44,6 +46,12 @@ func (s Statement) IsQuery() bool {
 	return s.StartsWith("select", "with", "from", "values", "table", "(", "pivot", "unpivot", "summarize")
 }
 
+// BeginsTransaction reports whether the statement is BEGIN.
+func (s Statement) BeginsTransaction() bool { return s.StartsWith("begin", "start") }
+
+// EndsTransaction reports whether the statement is COMMIT or ROLLBACK.
+func (s Statement) EndsTransaction() bool { return s.StartsWith("commit", "end", "rollback", "abort") }
+
 // Mentions reports whether any of words appears outside quotes.
 func (s Statement) Mentions(words ...string) bool {
 	return slices.ContainsFunc(s.tokens, func(t Token) bool { return t.is(words...) })
@@ -64,8 +72,8 @@ func (s Statement) Explained() (inner Statement, analyze, ok bool) {
 	if analyze = s.at(1).is("analyze", "analyse"); analyze {
 		skip++
 	}
-	inner = Statement{s.script, s.tokens[skip:]}
-	hasOptions := inner.StartsWith("(") && !(Statement{s.script, inner.tokens[1:]}).IsQuery()
+	inner = Statement{script: s.script, tokens: s.tokens[skip:]}
+	hasOptions := inner.StartsWith("(") && !(Statement{tokens: inner.tokens[1:]}).IsQuery()
 	return inner, analyze, len(inner.tokens) > 0 && !hasOptions
 }
 

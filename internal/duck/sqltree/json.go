@@ -4,7 +4,9 @@
 package sqltree
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -165,6 +167,22 @@ func outputs(ref object) []plan.ColumnID {
 		ids = append(ids, plan.ColumnID{Table: ref.text("alias"), Name: name})
 	}
 	return ids
+}
+
+func encode(document object) (string, error) {
+	text, err := json.Marshal(document)
+	// json_deserialize_sql would quietly cut the text short there.
+	if bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), []byte(`\u0000`)) {
+		return "", errors.New("a constant holds a NUL character")
+	}
+	return string(text), err
+}
+
+func selectAll(ref object) object {
+	return object{
+		"type": "SELECT_NODE", "cte_map": object{}, "from_table": ref, "aggregate_handling": "STANDARD_HANDLING",
+		"select_list": anys(object{"class": "STAR", "type": "STAR"}),
+	}
 }
 
 func columnRef(id plan.ColumnID) object {

@@ -24,6 +24,9 @@ type Env struct {
 	Seed func() int64
 	// Aggregates names every aggregate function.
 	Aggregates []string
+	// ColumnNames, if set, returns the column names of a statement in JSON, or none.
+	// It lets EXPLAIN name the columns of local tables and files.
+	ColumnNames func(statement string) []string
 }
 
 // A Tree is an exported statement together with its plan.
@@ -35,8 +38,8 @@ type Tree struct {
 	query    object
 	err      error
 
-	// aliases holds those seen, so that a ColumnID is known to be unique.
-	aliases map[string]bool
+	// declared holds the IDs seen, so that each is known to be unique.
+	declared map[plan.ColumnID]bool
 	// bareNames are the columns that something refers to without a table.
 	bareNames map[string]bool
 	names     map[plan.ColumnID]columnName
@@ -49,7 +52,7 @@ type Tree struct {
 // Lift reads the output of json_serialize_sql for an exported statement.
 func Lift(serialized string, env Env) (*Tree, error) {
 	t := &Tree{
-		env: env, aliases: map[string]bool{}, bareNames: map[string]bool{},
+		env: env, declared: map[plan.ColumnID]bool{}, bareNames: map[string]bool{},
 		names: map[plan.ColumnID]columnName{}, ctes: map[string]*cte{},
 	}
 	decoder := json.NewDecoder(strings.NewReader(serialized))

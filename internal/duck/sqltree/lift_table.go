@@ -1,6 +1,7 @@
 package sqltree
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -14,11 +15,11 @@ var joinTypes = map[string]connector.JoinType{
 
 // liftTable lifts a table reference: anything that can follow FROM.
 func (t *Tree) liftTable(ref object) *plan.Node {
-	if alias := ref.text("alias"); len(outputs(ref)) > 0 {
-		if t.aliases[alias] {
-			t.fail(fmt.Errorf("the export uses the alias %s twice", alias))
+	for _, id := range outputs(ref) {
+		if t.declared[id] {
+			t.fail(fmt.Errorf("the export uses the name %s.%s twice", id.Table, id.Name))
 		}
-		t.aliases[alias] = true
+		t.declared[id] = true
 	}
 
 	var node *plan.Node
@@ -49,7 +50,7 @@ func (t *Tree) liftJoin(ref object) *plan.Node {
 		kind = ref.text("join_type")
 	}
 	if len(ref.values("using_columns")) > 0 || kind == "NATURAL" {
-		t.fail(fmt.Errorf("the export joins by column name"))
+		t.fail(errors.New("the export joins by column name"))
 	}
 	subqueries := t.liftSubqueries(condition)
 	if joinType, ok := joinTypes[kind]; ok && condition != nil && len(subqueries) == 0 {
@@ -74,6 +75,7 @@ func (t *Tree) liftNamed(ref object) *plan.Node {
 		t.nameColumns(outputs(ref), definition.columns)
 		return plan.New(&plan.Opaque{Name: "Read", Detail: "CTE " + name, Indirect: definition.readsSource})
 	}
+	t.nameLocalColumns(ref, name)
 	return plan.New(&plan.Opaque{Name: "Read", Detail: name})
 }
 
@@ -84,11 +86,12 @@ func (t *Tree) liftFunction(ref object) *plan.Node {
 		arguments = append(arguments, argument.get("expression"))
 	}
 	if name := function.text("function_name"); name != ScanFunction {
+		t.nameLocalColumns(ref, "")
 		return t.opaque(plan.Opaque{Name: "Read", Detail: name + "(" + firstText(function) + ")"}, []any{function})
 	}
 
 	if len(arguments) != 2 || literalOf(arguments[0]) == nil || literalOf(arguments[1]) == nil {
-		t.fail(fmt.Errorf("the export hides the arguments of a scan"))
+		t.fail(errors.New("the export hides the arguments of a scan"))
 		return plan.New(&plan.Opaque{})
 	}
 	scan, sample, err := t.env.Scan(literalOf(arguments[0]).text("text"), literalOf(arguments[1]).text("text"))

@@ -1,7 +1,6 @@
 package sqltree
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,8 +76,7 @@ func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (stri
 		}
 	}
 
-	text, err := json.Marshal(t.document)
-	return string(text), err
+	return encode(t.document)
 }
 
 func conjunction(terms []plan.Expr) any {
@@ -120,6 +118,7 @@ func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) 
 	renames := map[plan.ColumnID]plan.ColumnID{}
 	for id, index := range scan.Columns {
 		renames[id] = plan.ColumnID{Table: alias, Name: names[index]}
+		t.names[renames[id]] = t.names[id]
 	}
 	return renames
 }
@@ -128,13 +127,7 @@ func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) 
 // only once, and returns the reference to that.
 func (t *Tree) materialise(ref object, alias string) object {
 	name := "__scant_" + alias
-	definition := object{"key": name, "value": object{
-		"materialized": "CTE_MATERIALIZE_ALWAYS",
-		"query_node": object{
-			"type": "SELECT_NODE", "cte_map": object{}, "from_table": ref, "aggregate_handling": "STANDARD_HANDLING",
-			"select_list": anys(object{"class": "STAR", "type": "STAR"}),
-		},
-	}}
+	definition := object{"key": name, "value": object{"materialized": "CTE_MATERIALIZE_ALWAYS", "query_node": selectAll(ref)}}
 	t.query["cte_map"] = object{"map": append([]any{definition}, t.query.get("cte_map").values("map")...)}
 	return object{"type": "BASE_TABLE", "alias": alias, "table_name": name, "qualified_name": object{"path": anys(name)}}
 }

@@ -2,6 +2,7 @@ package sqltree
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/scant-sql/scant/internal/plan"
@@ -31,6 +32,24 @@ func (t *Tree) nameColumns(ids []plan.ColumnID, names []columnName) {
 	for i := range min(len(ids), len(names)) {
 		t.names[ids[i]] = names[i]
 	}
+}
+
+// nameLocalColumns asks for the names of a table or file whose columns the export numbers.
+func (t *Tree) nameLocalColumns(ref object, table string) {
+	if t.env.ColumnNames == nil || len(uses(ref)) > 0 {
+		return
+	}
+	bare := maps.Clone(ref)
+	delete(bare, "column_name_alias")
+	statement, err := encode(object{"statements": anys(object{"node": selectAll(bare)})})
+	if err != nil {
+		return
+	}
+	var names []columnName
+	for _, name := range t.env.ColumnNames(statement) {
+		names = append(names, columnName{table, name})
+	}
+	t.nameColumns(outputs(ref), names)
 }
 
 // itemNames names the output columns of a query that has been lifted.

@@ -1,0 +1,54 @@
+package scant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// spool returns a path to read in place of a pipe, such as /dev/stdin, and any
+// other path as it is. A statement is bound more than once, and each time DuckDB
+// would eat the start of the pipe. The copy lasts as long as the connection, since
+// a view may name it.
+func (c *Conn) spool(ctx context.Context, path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
+		return path, nil
+	}
+	dir, err := os.MkdirTemp("", "scant-")
+	if err != nil {
+		return "", err
+	}
+	c.spooled = append(c.spooled, dir)
+	copied := filepath.Join(dir, filepath.Base(path))
+
+	// Opening or reading a pipe blocks until its writer acts, so the copy runs aside.
+	done := make(chan error, 1)
+	go func() { done <- copyPipe(ctx, path, copied) }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return "", fmt.Errorf("read the pipe %s: %w", path, err)
+	}
+	return copied, nil
+}
+
+func copyPipe(ctx context.Context, from, to string) error {
+	pipe, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pipe.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })()
+	file, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, pipe)
+	return errors.Join(err, file.Close())
+}
