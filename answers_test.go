@@ -111,7 +111,8 @@ func TestAStatementThatCannotBePlannedRunsAsWrittenAndSaysSo(t *testing.T) {
 	c.exec(shop...)
 	for query, reason := range map[string]string{
 		"PIVOT src.orders ON status USING count(*) GROUP BY uid": "DuckDB could not hand over its plan",
-		"SELECT name || chr(0) FROM src.cities":                  "DuckDB could not hand over its plan",
+		"SELECT name || chr(0) FROM src.cities":                  "DuckDB could not hand over its plan: a constant holds a NUL",
+		"FROM src.cities WHERE name <> 'Oslo' || chr(0)":         "DuckDB could not hand over its plan: a constant holds a NUL",
 	} {
 		c.wantAnswer(query, native(query))
 		c.wantPlan(query, "NotPushed: everything: "+reason)

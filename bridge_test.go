@@ -25,7 +25,9 @@ func TestEveryTypeCrossesTheBridge(t *testing.T) {
 		"DATE '1960-01-01' + i::INTEGER", "TIME '01:00:00' + to_seconds(i)", "make_timestamp(i * 999999)", "make_timestamp_ns(i * 999999)",
 		"to_timestamp(i)", "to_days(i::INTEGER) + to_microseconds(i)", "[nullif(n, 1) FOR n IN range(i % 4)]", "[[i::VARCHAR], NULL, []]",
 		"{'a': nullif(i % 5, 2), 'b': [i::VARCHAR], 'c': {'d': i % 2 = 0}}", "[{'a': i, 'b': nullif(i % 3, 0)::VARCHAR}, NULL]",
-		"MAP {i::VARCHAR: [i], 'k': NULL}",
+		"MAP {i::VARCHAR: [i], 'k': NULL}", "{'a': i, 'b': nullif(i % 3, 0)::VARCHAR}", "{'a': [i, NULL], 'b': [[i]]}", "[{'a': {'b': nullif(i % 7, 0), 'c': [i]}}]",
+		"[{'a': {'b': {'c': nullif(i % 7, 0)}}}, NULL, {'a': NULL}]", "{'a': [{'b': {'c': nullif(i % 7, 0)}}]}", "[{'a': {'b': nullif(i % 7, 0)}}]::STRUCT(a STRUCT(b BIGINT))[1]",
+		"[i, NULL]::BIGINT[2]", "{'a': [i, 1]::BIGINT[2]}", "[[i, 1]::BIGINT[2]]", "[{'a': i}, {'a': NULL}]::STRUCT(a BIGINT)[2]", "[i % 2 = 0, NULL, i % 3 = 0]", "MAP {i: {'a': MAP {i: i % 2 = 0}}}",
 	} {
 		columns = append(columns, fmt.Sprintf("CASE WHEN (i + %d) %% 11 > 0 THEN %s END AS c%[1]d", i, value))
 	}

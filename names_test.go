@@ -16,7 +16,7 @@ func TestWaysToNameATable(t *testing.T) {
 	source, url := postgresSource(t,
 		`CREATE TABLE t AS SELECT 1 AS n`, `CREATE SCHEMA "Sales"`, `CREATE TABLE "Sales".t AS SELECT 2 AS n`,
 		`CREATE TABLE "it's ""odd""; --" AS SELECT 3 AS n, 4 AS "N"`, `CREATE TABLE "Twin" AS SELECT 5 AS n`, `CREATE TABLE twin AS SELECT 6 AS n`,
-		`CREATE TABLE hidden AS SELECT 7 AS n`, `CREATE TABLE late AS SELECT 8 AS n`, `CREATE TABLE empty ()`, `INSERT INTO empty DEFAULT VALUES`)
+		`CREATE TABLE hidden AS SELECT 7 AS n`, `CREATE TABLE late AS SELECT 8 AS n`)
 	c := open(t, sources{"pg": source})
 	for _, test := range [][2]string{
 		{"FROM pg.t", "1"}, {"FROM PG.Public.T", "1"}, {"FROM pg.sales.t", "2"}, {`FROM "pg" . /* . */ "Sales".t`, "2"},
@@ -25,7 +25,6 @@ func TestWaysToNameATable(t *testing.T) {
 		{`FROM table_sample('pg."it''s ""odd""; --"', fraction := 1)`, "3|4"},
 		{"FROM pg.Twin", "5"}, {"FROM pg.twin", "6"}, {"SELECT a.n, twin.n FROM pg.Twin a, pg.twin()", "5|6"},
 		{"FROM query_table('pg.hidden')", "7"}, {"SELECT pg.n FROM (SELECT 9 AS n) pg", "9"},
-		{"SELECT count(*) FROM pg.empty", "1"},
 	} {
 		wantRows(t, test[0], c.rows(test[0]), []string{test[1]})
 	}

@@ -47,7 +47,8 @@ type FilterRequest struct {
 
 // FilterAnswer is a scan's reply to a FilterRequest.
 type FilterAnswer struct {
-	// Scan applies the filters that were taken. It may be nil if none was.
+	// Scan applies the filters that were taken, and may use the others as hints. It
+	// may be nil if none was taken.
 	Scan Scan
 	// Verdicts has one entry for each filter, in the request's order.
 	Verdicts []Verdict

@@ -10,7 +10,7 @@ SELECT id FROM src.orders WHERE status = '';
 SELECT id FROM src.orders WHERE -5 < uid AND amount > -1.5 AND amount < 'inf'::DOUBLE AND amount <> 'nan'::DOUBLE;
 SELECT id FROM src.cities WHERE name = 'it''s' OR name > 'Z';
 SELECT id FROM src.cities WHERE name COLLATE nocase = 'OSLO';
-SELECT id FROM src.cities WHERE name <> 'a' || chr(0);
+SELECT id, '\u0000' FROM src.cities;
 SELECT id FROM src.users WHERE name LIKE 'user1%' AND name NOT LIKE '%1_' AND name ILIKE 'U%';
 SELECT status FROM src.orders WHERE uid IN (21, 25, 33, 47, 58, 69, 101, 160);
 SELECT status FROM src.orders WHERE uid NOT IN (21, 25, 33, 47, 58, 69, 101, 160) AND id IN (1, 3, 6, 10, 15, 21, 28);

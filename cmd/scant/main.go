@@ -61,7 +61,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newQueryCommand(), newExplainCommand())
+	root.AddCommand(newQueryCommand(), newExplainCommand(), newDemoCommand())
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -99,10 +100,7 @@ func (im importer) importSlice(batch *pinnedBatch, offset, rows int) (mapping.Da
 	root := slice.newArray(1, len(batch.columns))
 	root.length = C.int64_t(rows)
 	for i, column := range batch.columns {
-		child := slice.describe(column.Data())
-		child.offset += C.int64_t(offset)
-		child.length = C.int64_t(rows)
-		unsafe.Slice(root.children, root.n_children)[i] = child
+		unsafe.Slice(root.children, root.n_children)[i] = slice.describe(column.Data(), offset, rows)
 	}
 	root.private_data = C.uintptr_t(cgo.NewHandle(slice))
 
@@ -123,11 +121,16 @@ type exportedSlice struct {
 	blocks []unsafe.Pointer
 }
 
+func (s *exportedSlice) allocate(size int) unsafe.Pointer {
+	block := C.calloc(1, C.size_t(size))
+	s.blocks = append(s.blocks, block)
+	return block
+}
+
 // newArray allocates a struct together with its lists of buffers and children.
 func (s *exportedSlice) newArray(buffers, children int) *C.scant_array {
 	const pointerSize = int(unsafe.Sizeof(uintptr(0)))
-	block := C.calloc(1, C.size_t(C.sizeof_scant_array+(buffers+children+1)*pointerSize))
-	s.blocks = append(s.blocks, block)
+	block := s.allocate(C.sizeof_scant_array + (buffers+children+1)*pointerSize)
 	out := (*C.scant_array)(block)
 	out.n_buffers, out.n_children = C.int64_t(buffers), C.int64_t(children)
 	out.buffers = (*unsafe.Pointer)(unsafe.Add(block, C.sizeof_scant_array))
@@ -136,9 +139,11 @@ func (s *exportedSlice) newArray(buffers, children int) *C.scant_array {
 	return out
 }
 
-func (s *exportedSlice) describe(data arrow.ArrayData) *C.scant_array {
+// describe returns the C form of some of data's rows.
+func (s *exportedSlice) describe(data arrow.ArrayData, offset, rows int) *C.scant_array {
+	offset += data.Offset()
 	out := s.newArray(len(data.Buffers()), len(data.Children()))
-	out.length, out.offset = C.int64_t(data.Len()), C.int64_t(data.Offset())
+	out.length, out.offset = C.int64_t(rows), C.int64_t(offset)
 	if data.NullN() != 0 {
 		out.null_count = -1
 	}
@@ -151,11 +156,27 @@ func (s *exportedSlice) describe(data arrow.ArrayData) *C.scant_array {
 			buffers[i] = noBytes
 		}
 	}
+	// DuckDB misreads a struct within a struct that has an offset, so a struct's
+	// offset moves into its fields and its bitmap.
+	isStruct := data.DataType().ID() == arrow.STRUCT
+	if isStruct && offset > 0 {
+		out.offset = 0
+		if buffers[0] != nil {
+			size := int(bitutil.BytesForBits(int64(rows))) + 1
+			buffers[0] = s.allocate(size)
+			bitutil.CopyBitmap(data.Buffers()[0].Bytes(), offset, rows, unsafe.Slice((*byte)(buffers[0]), size), 0)
+		}
+	}
+	children := unsafe.Slice(out.children, out.n_children)
 	for i, child := range data.Children() {
-		unsafe.Slice(out.children, out.n_children)[i] = s.describe(child)
+		if isStruct {
+			children[i] = s.describe(child, offset, rows)
+		} else {
+			children[i] = s.describe(child, 0, child.Len())
+		}
 	}
 	if data.DataType().ID() == arrow.DICTIONARY {
-		out.dictionary = s.describe(data.Dictionary())
+		out.dictionary = s.describe(data.Dictionary(), 0, data.Dictionary().Len())
 	}
 	return out
 }

@@ -56,12 +56,12 @@ func (s *sampler) draw(ctx context.Context, batch arrow.RecordBatch) (arrow.Reco
 			picks.Append(row)
 		}
 	}
-	rows := picks.NewArray()
+	rows := picks.NewInt64Array()
 	defer rows.Release()
 
 	columns := make([]arrow.Array, batch.NumCols())
 	for i, column := range batch.Columns() {
-		taken, err := compute.TakeArray(ctx, column, rows)
+		taken, err := take(ctx, column, rows)
 		if err != nil {
 			return nil, fmt.Errorf("sample column %q: %w", batch.ColumnName(i), err)
 		}
@@ -69,6 +69,24 @@ func (s *sampler) draw(ctx context.Context, batch arrow.RecordBatch) (arrow.Reco
 		columns[i] = taken
 	}
 	return array.NewRecordBatch(batch.Schema(), columns, int64(rows.Len())), nil
+}
+
+// take returns a column's values at rows.
+func take(ctx context.Context, column arrow.Array, rows *array.Int64) (arrow.Array, error) {
+	if taken, err := compute.TakeArray(ctx, column, rows); err == nil {
+		return taken, nil
+	}
+	// Arrow has no kernel for some types, such as intervals. This way is slow, but takes any.
+	pieces := []arrow.Array{array.NewSlice(column, 0, 0)}
+	for _, row := range rows.Values() {
+		pieces = append(pieces, array.NewSlice(column, row, row+1))
+	}
+	defer func() {
+		for _, piece := range pieces {
+			piece.Release()
+		}
+	}()
+	return array.Concatenate(pieces, memory.DefaultAllocator)
 }
 
 // drawCopies returns how many times the next row or block appears.

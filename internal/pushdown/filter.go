@@ -112,6 +112,9 @@ func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error
 	if len(answer.Verdicts) != len(candidates) {
 		return fmt.Errorf("the connector gave %d verdicts on %d filters", len(answer.Verdicts), len(candidates))
 	}
+	if answer.Scan != nil {
+		scan.Scan = answer.Scan
+	}
 	for i, c := range candidates {
 		verdict := answer.Verdicts[i]
 		if verdict.Support == connector.Unsupported {
@@ -121,7 +124,6 @@ func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error
 		if answer.Scan == nil {
 			return fmt.Errorf("the connector took the filter %s but returned no scan", c.expr)
 		}
-		scan.Scan = answer.Scan
 		scan.Pushed.Filters = append(scan.Pushed.Filters, c.expr.String())
 		if verdict.Support == connector.Exact {
 			filter := c.node.Op.(*plan.Filter)

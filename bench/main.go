@@ -1,0 +1,95 @@
+// Bench measures Scant against its peers in one run. Each workload checks that the
+// answers are equal before it times anything. Run it with `make bench`.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+)
+
+// config is what the workloads share.
+type config struct {
+	scant, bare string
+	postgres    string
+	paimon      string
+	// quick shrinks the data and the rounds, to check the answers and not the speed.
+	quick bool
+}
+
+// sized returns full, or a sliver of it in a quick run.
+func (c config) sized(full int) int {
+	if c.quick {
+		return max(1, full/200)
+	}
+	return full
+}
+
+// An outcome is one line of the report.
+type outcome struct {
+	measure, scant, peer, result, target string
+	met                                  bool
+}
+
+var workloads = []struct {
+	name string
+	run  func(context.Context, config) ([]outcome, error)
+}{
+	{"startup", startup},
+	{"rest", restLimit},
+	{"paimon", paimonLimit},
+	{"join", sampledJoin},
+	{"stream", streamMemory},
+}
+
+func main() {
+	log.SetFlags(0)
+	c := config{postgres: os.Getenv("SCANT_TEST_POSTGRES")}
+	flag.StringVar(&c.scant, "scant", "./scant", "the scant binary")
+	flag.StringVar(&c.bare, "bare", "", "the binary of bench/bare")
+	flag.StringVar(&c.paimon, "paimon", "", "a Paimon table whose key is id")
+	flag.BoolVar(&c.quick, "quick", false, "check the answers on little data")
+	only := flag.String("workload", "", "run only this workload")
+	flag.Parse()
+	if err := report(c, *only); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func report(c config, only string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	fmt.Printf("%s/%s, %d cores, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	fmt.Println("| Measure | Scant | Peer | Result | Target |\n|---|---|---|---|---|")
+	var skipped []string
+	for _, workload := range workloads {
+		if only != "" && only != workload.name {
+			skipped = append(skipped, workload.name)
+			continue
+		}
+		outcomes, err := workload.run(ctx, c)
+		if err != nil {
+			return fmt.Errorf("%s: %w", workload.name, err)
+		}
+		for _, o := range outcomes {
+			switch {
+			case c.quick:
+				o.target = "not judged at this size"
+			case o.met:
+				o.target += ": met"
+			default:
+				o.target += ": MISSED"
+			}
+			fmt.Printf("| %s | %s | %s | %s | %s |\n", o.measure, o.scant, o.peer, o.result, o.target)
+		}
+	}
+	if len(skipped) == len(workloads) {
+		return fmt.Errorf("unknown workload %q: choose from %s", only, strings.Join(skipped, ", "))
+	}
+	return nil
+}

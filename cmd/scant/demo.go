@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/scant-sql/scant/internal/demo"
+)
+
+func newDemoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Watch three kinds of source do less work",
+		Long: `Run a sampled join in SQLite, a limit on a REST API through Python, and a limit
+on a Paimon table, each with and without pushdown. The data is built in.
+The Python case needs an interpreter with pyarrow: python3, or SCANT_PYTHON.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+	}
+}

@@ -1,0 +1,137 @@
+// Package demo shows Scant's three pushdowns on built-in data.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/examples/rest"
+)
+
+// A scene is one query, shown with its plan and its cost.
+type scene struct {
+	title, sql string
+	// requests, rows and bytes label the work.
+	requests, rows, bytes string
+	// api, if set, counts the work from the far side of the source.
+	api *rest.API
+}
+
+type work struct{ requests, rows, bytes int64 }
+
+// Run writes the demo to out. A scene that fails does not stop the next.
+func Run(ctx context.Context, out io.Writer) (err error) {
+	dir, err := os.MkdirTemp("", "scant-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	api := new(rest.API)
+	server := httptest.NewServer(api)
+	defer server.Close()
+
+	engine, err := scant.Open(scant.Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Close()) }()
+	if err := attachData(ctx, engine, dir); err != nil {
+		return err
+	}
+	conn, err := engine.Connect()
+	if err != nil {
+		return err
+	}
+
+	var failures []error
+	for i, scene := range scenes(server.URL, api) {
+		text, err := scene.play(ctx, conn)
+		if err != nil {
+			text = "This one could not run: see the error at the end.\n"
+			failures = append(failures, err)
+		}
+		if _, err := fmt.Fprintf(out, "%d. %s\n\n%s\n", i+1, scene.title, indent(scene.sql+"\n\n"+text)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func scenes(url string, api *rest.API) []scene {
+	return []scene{{
+		title: "A join that keeps its sample (SQLite)",
+		sql: `SELECT c.name, o.amount
+FROM shop.orders o TABLESAMPLE BERNOULLI (1) REPEATABLE (42)
+JOIN shop.customers c ON o.customer_id = c.id
+WHERE c.country = 'NO'`,
+		requests: "statements", rows: "rows returned", bytes: "bytes returned",
+	}, {
+		title:    fmt.Sprintf("A limit that reaches Python (a REST API of %d pages)", rest.Pages),
+		sql:      fmt.Sprintf("SELECT * FROM py.rest(url := '%s') LIMIT 5", url),
+		requests: "HTTP requests", rows: "rows served", bytes: "bytes served",
+		api: api,
+	}, {
+		title:    "A limit that stops a Paimon merge (8 overlapping files)",
+		sql:      "SELECT id, amount FROM lake.orders LIMIT 10",
+		requests: "files opened", rows: "rows merged", bytes: "bytes read",
+	}}
+}
+
+// play returns the scene's plan, and its work with and without pushdown.
+func (s scene) play(ctx context.Context, conn *scant.Conn) (string, error) {
+	on, err := s.measure(ctx, conn, true)
+	if err != nil {
+		return "", err
+	}
+	plan, err := conn.Explain(ctx, s.sql, scant.ExplainOptions{})
+	if err != nil {
+		return "", err
+	}
+	off, err := s.measure(ctx, conn, false)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s\n%-16s %14s %10s %7s\n", plan, "", "pushdown=false", "pushdown", "saved") +
+		saving(s.requests, off.requests, on.requests) + saving(s.rows, off.rows, on.rows) + saving(s.bytes, off.bytes, on.bytes), nil
+}
+
+func (s scene) measure(ctx context.Context, conn *scant.Conn, pushdown bool) (work, error) {
+	if err := conn.Set(ctx, "pushdown", strconv.FormatBool(pushdown)); err != nil {
+		return work{}, err
+	}
+	plan, err := conn.Explain(ctx, s.sql, scant.ExplainOptions{Analyze: true})
+	if err != nil {
+		return work{}, err
+	}
+	if s.api != nil {
+		served := s.api.TakeServed()
+		return work{served.Requests, served.Rows, served.Bytes}, nil
+	}
+	var total work
+	for _, scan := range plan.Scans {
+		total = work{total.requests + scan.Requests, total.rows + scan.Rows, total.bytes + scan.Bytes}
+	}
+	return total, nil
+}
+
+func saving(label string, off, on int64) string {
+	return fmt.Sprintf("%-16s %14d %10d %6.1f%%\n", label, off, on, 100*float64(off-on)/float64(max(off, 1)))
+}
+
+func indent(text string) string {
+	var indented strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			indented.WriteString("   ")
+		}
+		indented.WriteString(line)
+	}
+	return indented.String()
+}
