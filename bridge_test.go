@@ -41,14 +41,38 @@ func TestEveryTypeCrossesTheBridge(t *testing.T) {
 			}
 		}
 	}}}})
-	c.exec("CREATE TABLE native AS " + table)
+	c.exec("SET TimeZone = 'Asia/Kathmandu'", "CREATE TABLE native AS "+table)
 
-	for _, query := range []string{"FROM %s", "SELECT c22, c20, c9 FROM %s WHERE i %% 2 = 0 ORDER BY c6, i", "SELECT count(*) FROM %s", "DESCRIBE FROM %s"} {
+	for _, query := range []string{"FROM %s", "SELECT c22, c20, c9 FROM %s WHERE i %% 2 = 0 ORDER BY c6, i", "SELECT count(*) FROM %s",
+		"SELECT c16, c9 AS i, c9, c0, c7, c17, c13 FROM %s LIMIT 4600 OFFSET 2", "SELECT c16 FROM (FROM %s LIMIT 5 OFFSET 4498)",
+		"DESCRIBE FROM %s"} {
 		c.wantAnswer(fmt.Sprintf(query, "f.t"), fmt.Sprintf(query, "native"))
 	}
 	sampled := c.rows("SELECT DISTINCT * FROM table_sample('f.t', fraction := 0.5, replacement := true, seed := 1)")
 	if wantSubset(t, sampled, c.rows("FROM native"), len(sampled)); len(sampled) < 2000 {
 		t.Errorf("the sample has %d rows", len(sampled))
+	}
+}
+
+func TestABareScanIsHandedOverWithoutACopy(t *testing.T) {
+	made := numberBatch(0, 5000)
+	c := open(t, sources{"f": oneTable{&fakeScan{schema: numberSchema, partitions: 1, read: func(_ context.Context, _ int, yield yieldBatch) {
+		made.Retain()
+		yield(made, nil)
+	}}}})
+	rows, err := c.Query(t.Context(), "SELECT n AS renamed FROM f.t")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var buffers []*memory.Buffer
+	for batch, err := range rows.Batches() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		buffers = append(buffers, batch.Column(0).Data().Buffers()[1])
+	}
+	if !slices.Equal(buffers, made.Column(0).Data().Buffers()[1:]) {
+		t.Errorf("the result came in %d buffers of its own", len(buffers))
 	}
 }
 

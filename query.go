@@ -50,6 +50,10 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 
 // run starts the query, which ends with its rows.
 func (q *query) run() (*Rows, error) {
+	if rows := q.passThrough(); rows != nil {
+		q.conn.open = rows
+		return rows, nil
+	}
 	q.scans.start()
 	var err error
 	if q.result, err = q.prepared.Run(q.ctx); err != nil {

@@ -26,7 +26,7 @@ func stalling(rows int, stalled func()) *fakeScan {
 }
 
 func TestCancellingStopsASourceThatIsWaiting(t *testing.T) {
-	for _, query := range []string{"FROM f.t", "SELECT sum(n) FROM f.t", "FROM f.t a JOIN f.t b USING (n)", "CREATE TABLE x AS FROM f.t"} {
+	for _, query := range []string{"FROM f.t", "SELECT n + 1 FROM f.t", "SELECT sum(n) FROM f.t", "FROM f.t a JOIN f.t b USING (n)", "CREATE TABLE x AS FROM f.t"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		scan := stalling(10, cancel)
 		c := open(t, sources{"f": oneTable{scan}})
@@ -50,11 +50,11 @@ func TestCancellingStopsDuckDB(t *testing.T) {
 }
 
 func TestRowsStreamAndBreakingOffStopsTheSource(t *testing.T) {
-	for _, pushdown := range []string{"true", "false"} {
+	for _, test := range [][2]string{{"true", "FROM f.t"}, {"true", "SELECT n + 1 FROM f.t"}, {"false", "FROM f.t"}} {
 		scan := stalling(100_000, func() {})
 		c := open(t, sources{"f": oneTable{scan}})
-		c.exec("SET pushdown = " + pushdown)
-		rows, err := c.Query(t.Context(), "FROM f.t")
+		c.exec("SET pushdown = " + test[0])
+		rows, err := c.Query(t.Context(), test[1])
 		if err != nil {
 			t.Fatal(err)
 		}

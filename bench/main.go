@@ -40,11 +40,12 @@ var workloads = []struct {
 	name string
 	run  func(context.Context, config) ([]outcome, error)
 }{
+	// A child's peak memory starts from its parent's, so this goes first.
+	{"stream", streamMemory},
 	{"startup", startup},
 	{"rest", restLimit},
 	{"paimon", paimonLimit},
 	{"join", sampledJoin},
-	{"stream", streamMemory},
 }
 
 func main() {

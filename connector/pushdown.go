@@ -86,3 +86,38 @@ type LimitRequest struct {
 	// Rows is positive, and includes the rows that an OFFSET will skip.
 	Rows int64
 }
+
+// TopNPusher is a Scan that can find the first rows in some order.
+type TopNPusher interface {
+	// PushTopN is offered in place of a limit, on the same terms. An accepting scan
+	// returns at least the first req.Rows rows of the order, counted over all its
+	// partitions. They may come in any order and among others: the engine sorts and
+	// limits again.
+	PushTopN(ctx context.Context, req TopNRequest) (Answer, error)
+}
+
+// TopNRequest is an ORDER BY with a LIMIT.
+type TopNRequest struct {
+	Order []SortKey
+	// Rows is positive, and includes the rows that an OFFSET will skip.
+	Rows int64
+}
+
+// SortKey is one key of an order. Values compare as they do in an [Expr].
+type SortKey struct {
+	Expr       Expr
+	Descending bool
+	NullsFirst bool
+}
+
+// String returns the key as EXPLAIN shows it.
+func (k SortKey) String() string {
+	direction, nulls := "ASC", "LAST"
+	if k.Descending {
+		direction = "DESC"
+	}
+	if k.NullsFirst {
+		nulls = "FIRST"
+	}
+	return fmt.Sprintf("%s %s NULLS %s", k.Expr, direction, nulls)
+}

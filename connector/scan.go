@@ -28,6 +28,8 @@ type Description struct {
 	Table TableName
 	// EstimatedRows is a guess that only guides the join order. Zero is unknown.
 	EstimatedRows int64
+	// Parallelism is how many partitions are best read at once. Zero is one for each core.
+	Parallelism int
 	// Details are shown under the scan in EXPLAIN, after the engine's own
 	// Pushed… and NotPushed lines.
 	Details []Detail

@@ -3,7 +3,7 @@
 // A connector needs only a [Source], a [Session], a [Scan] and a [Partition].
 // Each pushdown is one more optional interface on the Scan. The engine makes
 // its offers in this order: sample, filters, join (then filters and joins again
-// on the joined scan), limit, columns.
+// on the joined scan), limit or top-N, columns.
 //
 // A Scan is an immutable value. An offer returns a new Scan, or a refusal with
 // a reason that EXPLAIN shows. An error is a failure of the query, never a
@@ -36,6 +36,8 @@ type Source interface {
 type Query struct {
 	// Logger is never nil.
 	Logger *slog.Logger
+	// Settings holds a checked value for each setting of a [Configurable] source.
+	Settings map[string]string
 }
 
 // A Session is one query's handle on a source. It owns what a Scan value

@@ -18,10 +18,19 @@ import (
 // A scene is one query, shown with its plan and its cost.
 type scene struct {
 	title, sql string
+	// limit, if set, ends the query. The engine stops reading at a limit even without
+	// pushdown, so the work for the query without it is shown too.
+	limit string
 	// requests, rows and bytes label the work.
 	requests, rows, bytes string
 	// api, if set, counts the work from the far side of the source.
 	api *rest.API
+}
+
+// A run is one column of a scene's table.
+type run struct {
+	heading, sql string
+	pushdown     bool
 }
 
 type work struct{ requests, rows, bytes int64 }
@@ -57,7 +66,7 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 			text = "This one could not run: see the error at the end.\n"
 			failures = append(failures, err)
 		}
-		if _, err := fmt.Fprintf(out, "%d. %s\n\n%s\n", i+1, scene.title, indent(scene.sql+"\n\n"+text)); err != nil {
+		if _, err := fmt.Fprintf(out, "%d. %s\n\n%s\n", i+1, scene.title, indent(scene.sql+scene.limit+"\n\n"+text)); err != nil {
 			return err
 		}
 	}
@@ -74,39 +83,53 @@ WHERE c.country = 'NO'`,
 		requests: "statements", rows: "rows returned", bytes: "bytes returned",
 	}, {
 		title:    fmt.Sprintf("A limit that reaches Python (a REST API of %d pages)", rest.Pages),
-		sql:      fmt.Sprintf("SELECT * FROM py.rest(url := '%s') LIMIT 5", url),
+		sql:      fmt.Sprintf("SELECT * FROM py.rest(url := '%s')", url),
+		limit:    " LIMIT 5",
 		requests: "HTTP requests", rows: "rows served", bytes: "bytes served",
 		api: api,
 	}, {
 		title:    "A limit that stops a Paimon merge (8 overlapping files)",
-		sql:      "SELECT id, amount FROM lake.orders LIMIT 10",
+		sql:      "SELECT id, amount FROM lake.orders",
+		limit:    " LIMIT 10",
 		requests: "files opened", rows: "rows merged", bytes: "bytes read",
 	}}
 }
 
 // play returns the scene's plan, and its work with and without pushdown.
 func (s scene) play(ctx context.Context, conn *scant.Conn) (string, error) {
-	on, err := s.measure(ctx, conn, true)
+	runs := []run{{"no LIMIT", s.sql, false}, {"pushdown=false", s.sql + s.limit, false}, {"pushdown", s.sql + s.limit, true}}
+	if s.limit == "" {
+		runs = runs[1:]
+	}
+	labels := [...]string{s.requests, s.rows, s.bytes}
+	var counts [len(labels)][]int64
+	table := fmt.Sprintf("%-14s", "")
+	for _, run := range runs {
+		done, err := s.measure(ctx, conn, run)
+		if err != nil {
+			return "", err
+		}
+		table += fmt.Sprintf("%16s", run.heading)
+		for i, count := range [...]int64{done.requests, done.rows, done.bytes} {
+			counts[i] = append(counts[i], count)
+		}
+	}
+	table += "   saved by pushdown\n"
+	for i, label := range labels {
+		table += tableLine(label, counts[i])
+	}
+	plan, err := conn.Explain(ctx, s.sql+s.limit, scant.ExplainOptions{})
 	if err != nil {
 		return "", err
 	}
-	plan, err := conn.Explain(ctx, s.sql, scant.ExplainOptions{})
-	if err != nil {
-		return "", err
-	}
-	off, err := s.measure(ctx, conn, false)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%s\n%-16s %14s %10s %7s\n", plan, "", "pushdown=false", "pushdown", "saved") +
-		saving(s.requests, off.requests, on.requests) + saving(s.rows, off.rows, on.rows) + saving(s.bytes, off.bytes, on.bytes), nil
+	return plan.String() + "\n" + table, nil
 }
 
-func (s scene) measure(ctx context.Context, conn *scant.Conn, pushdown bool) (work, error) {
-	if err := conn.Set(ctx, "pushdown", strconv.FormatBool(pushdown)); err != nil {
+func (s scene) measure(ctx context.Context, conn *scant.Conn, r run) (work, error) {
+	if err := conn.Set(ctx, "pushdown", strconv.FormatBool(r.pushdown)); err != nil {
 		return work{}, err
 	}
-	plan, err := conn.Explain(ctx, s.sql, scant.ExplainOptions{Analyze: true})
+	plan, err := conn.Explain(ctx, r.sql, scant.ExplainOptions{Analyze: true})
 	if err != nil {
 		return work{}, err
 	}
@@ -121,8 +144,14 @@ func (s scene) measure(ctx context.Context, conn *scant.Conn, pushdown bool) (wo
 	return total, nil
 }
 
-func saving(label string, off, on int64) string {
-	return fmt.Sprintf("%-16s %14d %10d %6.1f%%\n", label, off, on, 100*float64(off-on)/float64(max(off, 1)))
+// tableLine shows counts, of which the last two are without and with pushdown.
+func tableLine(label string, counts []int64) string {
+	line := fmt.Sprintf("%-14s", label)
+	for _, count := range counts {
+		line += fmt.Sprintf("%16d", count)
+	}
+	off, on := counts[len(counts)-2], counts[len(counts)-1]
+	return line + fmt.Sprintf("%19.1f%%\n", 100*float64(off-on)/float64(max(off, 1)))
 }
 
 func indent(text string) string {

@@ -23,6 +23,7 @@ typedef struct scant_array {
 
 int duckdb_execute_prepared_streaming(void *statement, void *result);
 void *duckdb_result_get_arrow_options(void *result);
+void duckdb_connection_get_arrow_options(void *connection, void **out);
 void duckdb_destroy_arrow_options(void **options);
 void *duckdb_to_arrow_schema(void *options, void **types, char **names, uint64_t count, scant_schema *out);
 void *duckdb_data_chunk_to_arrow(void *options, void *chunk, scant_array *out);

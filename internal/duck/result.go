@@ -51,29 +51,41 @@ func (c *Conn) execute(ctx context.Context, statement mapping.PreparedStatement,
 // cResult returns the duckdb_result, which is all that a mapping.Result holds.
 func (r *Result) cResult() unsafe.Pointer { return unsafe.Pointer(r.handle) }
 
-func (r *Result) describe() error {
+func (r *Result) describe() (err error) {
 	if mapping.ResultReturnType(*r.handle) != mapping.ResultTypeQueryResult {
 		return nil
 	}
 	r.options = C.duckdb_result_get_arrow_options(r.cResult())
-	count := mapping.ColumnCount(r.handle)
+	r.schema, err = arrowSchema(r.options, mapping.ColumnCount(r.handle), func(i mapping.IdxT) (string, mapping.LogicalType) {
+		return mapping.ColumnName(r.handle, i), mapping.ColumnLogicalType(r.handle, i)
+	})
+	return err
+}
+
+// Schema returns the schema that the result of a query will have.
+func (s *Statement) Schema() (*arrow.Schema, error) {
+	var options unsafe.Pointer
+	C.duckdb_connection_get_arrow_options(s.conn.handle.Ptr, &options)
+	defer C.duckdb_destroy_arrow_options(&options)
+	return arrowSchema(options, mapping.PreparedStatementColumnCount(s.prepared), func(i mapping.IdxT) (string, mapping.LogicalType) {
+		return mapping.PreparedStatementColumnName(s.prepared, i), mapping.PreparedStatementColumnLogicalType(s.prepared, i)
+	})
+}
+
+// arrowSchema converts columns, whose types it frees.
+func arrowSchema(options unsafe.Pointer, count mapping.IdxT, column func(mapping.IdxT) (string, mapping.LogicalType)) (*arrow.Schema, error) {
 	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
 	for i := range count {
-		typ := mapping.ColumnLogicalType(r.handle, i)
+		name, typ := column(i)
 		defer mapping.DestroyLogicalType(&typ)
-		types[i], names[i] = typ.Ptr, C.CString(mapping.ColumnName(r.handle, i))
+		types[i], names[i] = typ.Ptr, C.CString(name)
 		defer C.free(unsafe.Pointer(names[i]))
 	}
-
 	var exported C.scant_schema
-	err := check(C.duckdb_to_arrow_schema(r.options, unsafe.SliceData(types), unsafe.SliceData(names), C.uint64_t(count), &exported))
-	if err == nil {
-		r.schema, err = cdata.ImportCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&exported)))
+	if err := check(C.duckdb_to_arrow_schema(options, unsafe.SliceData(types), unsafe.SliceData(names), C.uint64_t(count), &exported)); err != nil {
+		return nil, fmt.Errorf("the result has a column that Arrow cannot hold, so cast it to VARCHAR: %w", err)
 	}
-	if err != nil {
-		return fmt.Errorf("the result has a column that Arrow cannot hold, so cast it to VARCHAR: %w", err)
-	}
-	return nil
+	return cdata.ImportCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&exported)))
 }
 
 // Next returns the next batch, which the caller releases, or io.EOF.

@@ -30,6 +30,26 @@ type Item struct {
 	Unused bool
 }
 
+// Position returns the place, among a scan's columns, of the one that the item passes on.
+func (i Item) Position(columns map[ColumnID]int) (int, bool) {
+	if i.Copies == nil {
+		return 0, false
+	}
+	index, ok := columns[*i.Copies]
+	return index, ok
+}
+
+// Renamed returns those of a scan's columns that a subquery passes on, under their new IDs.
+func (p *Project) Renamed(columns map[ColumnID]int) map[ColumnID]int {
+	renamed := map[ColumnID]int{}
+	for _, item := range p.Items {
+		if index, ok := item.Position(columns); ok && p.Subquery {
+			renamed[item.ID] = index
+		}
+	}
+	return renamed
+}
+
 // Computed returns the items in use that compute something from columns.
 func (p *Project) Computed() []Expr {
 	var computed []Expr

@@ -79,7 +79,7 @@ func translateTerms(scan *plan.Scan, stack []*plan.Node) []candidate {
 	for _, node := range stack {
 		switch op := node.Op.(type) {
 		case *plan.Project:
-			maps.Copy(columns, renamedColumns(op, columns))
+			maps.Copy(columns, op.Renamed(columns))
 		case *plan.Filter:
 			for _, term := range op.Terms {
 				if expr, reason := term.Translate(resolve); expr != nil {

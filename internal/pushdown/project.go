@@ -17,7 +17,7 @@ func absorbProject(node *plan.Node, project *plan.Project) {
 	if !ok || !project.Subquery {
 		return
 	}
-	renamed := renamedColumns(project, scan.Columns)
+	renamed := project.Renamed(scan.Columns)
 	for _, item := range project.Items {
 		if _, ok := renamed[item.ID]; !ok && !item.Unused {
 			return
@@ -25,21 +25,4 @@ func absorbProject(node *plan.Node, project *plan.Project) {
 	}
 	maps.Copy(scan.Columns, renamed)
 	absorb(node)
-}
-
-// renamedColumns returns the scan positions of the items that pass one of columns on.
-func renamedColumns(project *plan.Project, columns map[plan.ColumnID]int) map[plan.ColumnID]int {
-	renamed := map[plan.ColumnID]int{}
-	if !project.Subquery {
-		return renamed
-	}
-	for _, item := range project.Items {
-		if item.Copies == nil {
-			continue
-		}
-		if index, ok := columns[*item.Copies]; ok {
-			renamed[item.ID] = index
-		}
-	}
-	return renamed
 }

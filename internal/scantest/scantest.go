@@ -2,6 +2,7 @@
 package scantest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -16,7 +17,19 @@ import (
 // Begin starts a session on source. Both are closed when the test ends.
 func Begin(t testing.TB, source connector.Source) connector.Session {
 	t.Helper()
-	session, err := source.Begin(t.Context(), connector.Query{Logger: slog.New(slog.DiscardHandler)})
+	return BeginWith(t, source, nil)
+}
+
+// BeginWith is Begin with some of the source's settings changed.
+func BeginWith(t testing.TB, source connector.Source, changed map[string]string) connector.Session {
+	t.Helper()
+	query := connector.Query{Logger: slog.New(slog.DiscardHandler), Settings: map[string]string{}}
+	if configurable, ok := source.(connector.Configurable); ok {
+		for _, setting := range configurable.Settings() {
+			query.Settings[setting.Name] = cmp.Or(changed[setting.Name], setting.Default)
+		}
+	}
+	session, err := source.Begin(t.Context(), query)
 	if err != nil {
 		t.Fatal(err)
 	}

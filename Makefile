@@ -1,0 +1,52 @@
+# Each target installs what it needs under .build/. See docs/development.md.
+
+GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
+VENV := .build/venv/bin
+PAIMON_ROWS := 5000000
+PAIMON_TABLE := .build/bench/paimon-$(PAIMON_ROWS)/events
+BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh .build/bin/bench -bare .build/bin/bare
+
+.PHONY: build demo test lint bench bench-quick bench-programs python-env clean
+
+build:
+	go build -o scant ./cmd/scant
+
+demo: build python-env
+	@SCANT_PYTHON=$(CURDIR)/$(VENV)/python ./scant demo
+
+test:
+	scripts/python-env.sh pyspark
+	scripts/postgres.sh go test -timeout 30m ./...
+	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
+	$(VENV)/pytest -q python
+	.build/venv-pyspark/bin/pytest -q python
+
+lint: $(GOLANGCI_LINT) python-env
+	$(GOLANGCI_LINT) run
+	$(VENV)/ruff check
+	$(VENV)/ruff format --check
+	$(VENV)/mypy
+
+bench: bench-programs $(PAIMON_TABLE)
+	$(BENCH) -paimon $(PAIMON_TABLE) -workload '$(WORKLOAD)'
+
+bench-quick: bench-programs
+	$(BENCH) -paimon examples/paimon/orders -quick
+
+bench-programs: build python-env
+	go build -o .build/bin/ ./bench ./bench/bare
+
+python-env:
+	@scripts/python-env.sh
+
+$(PAIMON_TABLE):
+	rm -rf $@.partial
+	scripts/paimon-writer.sh bench $@.partial $(PAIMON_ROWS)
+	mv $@.partial $@
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/.build/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	mv .build/bin/golangci-lint $@
+
+clean:
+	rm -rf scant .build
