@@ -6,17 +6,25 @@ import (
 	"time"
 )
 
-// timing is the sorted times of one contender.
+// timing is one contender's time in each round.
 type timing []time.Duration
 
-func (t timing) median() time.Duration { return t[len(t)/2] }
-
-func (t timing) over(peer timing) float64 { return float64(t.median()) / float64(peer.median()) }
+// over returns the median of the ratios within each round, which the machine's
+// drift from round to round cannot skew.
+func (t timing) over(peer timing) float64 {
+	ratios := make([]float64, len(t))
+	for round := range t {
+		ratios[round] = float64(t[round]) / float64(peer[round])
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/2]
+}
 
 // String gives the median and the quartiles.
 func (t timing) String() string {
-	ms := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
-	return fmt.Sprintf("%.1f ms (%.1f–%.1f)", ms(t.median()), ms(t[len(t)/4]), ms(t[len(t)*3/4]))
+	sorted := slices.Sorted(slices.Values(t))
+	ms := func(quarters int) float64 { return float64(sorted[len(t)*quarters/4]) / float64(time.Millisecond) }
+	return fmt.Sprintf("%.1f ms (%.1f–%.1f)", ms(2), ms(1), ms(3))
 }
 
 // A contender does its work once, and returns the time that counts.
@@ -45,9 +53,6 @@ func race(rounds int, contenders ...contender) ([]timing, error) {
 				timings[i] = append(timings[i], elapsed)
 			}
 		}
-	}
-	for _, t := range timings {
-		slices.Sort(t)
 	}
 	return timings, nil
 }
