@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/sqltext"
@@ -16,6 +15,8 @@ type Conn struct {
 	engine   *Engine
 	duck     *duck.Conn
 	pushdown bool
+	// settings holds the sources' settings that differ from their defaults.
+	settings map[string]string
 	// inTransaction is set between the user's own BEGIN and its end.
 	inTransaction bool
 	// open is the result that is still being read.
@@ -48,8 +49,8 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name, value, ok := statement.Setting(); ok && strings.EqualFold(name, pushdownSetting) {
-		return &Rows{}, c.setPushdown(value)
+	if name, value, ok := statement.Setting(); ok && isOwnSetting(name) {
+		return &Rows{}, c.setOwn(name, value)
 	}
 	if inner, analyze, ok := statement.Explained(); ok {
 		explained, err := c.explain(ctx, inner, ExplainOptions{Analyze: analyze})
@@ -59,9 +60,12 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
 		return explained.rows(), nil
 	}
 
-	q, err := c.prepare(ctx, statement, false)
+	q, w, err := c.prepareAny(ctx, statement, false)
 	if err != nil {
 		return nil, err
+	}
+	if w != nil {
+		return &Rows{}, w.store(ctx, q)
 	}
 	return q.run()
 }

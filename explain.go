@@ -3,6 +3,7 @@ package scant
 import (
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -53,20 +54,27 @@ func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions) 
 }
 
 func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options ExplainOptions) (*Plan, error) {
-	q, err := c.prepare(ctx, statement, true)
+	q, w, err := c.prepareAny(ctx, statement, true)
 	if err != nil {
 		return nil, err
 	}
-	if options.Analyze {
-		err = q.drain()
-	} else {
+	switch {
+	case !options.Analyze:
 		err = q.close(false)
+	case w != nil:
+		err = w.store(ctx, q)
+	default:
+		err = q.drain()
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	explained := &Plan{text: plan.Explain(q.root, options.Analyze)}
+	root := q.root
+	if w != nil {
+		root = plan.New(&plan.Opaque{Name: "Write", Detail: strings.Join(w.table, ".")}, root)
+	}
+	explained := &Plan{text: plan.Explain(root, options.Analyze)}
 	if options.Analyze {
 		for _, scan := range q.root.Scans() {
 			stats := scan.Stats

@@ -42,7 +42,7 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 			function.FirstArgument = "table"
 			function.Before, function.After = duck.ScanCall(catalog.SampleFunction)
 		case q.catalog.Owns(name):
-			function.FirstArgument = "path"
+			function.FirstArgument = sqltext.PathOption
 			function.Before, function.After = duck.ScanCall(catalog.Target(name))
 		default:
 			return function, false

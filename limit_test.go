@@ -43,11 +43,7 @@ func TestLimitReachesPostgres(t *testing.T) {
 }
 
 func TestLimitReachesPython(t *testing.T) {
-	interpreter := scantest.Root(".build", "venv", "bin", "python")
-	if _, err := os.Stat(interpreter); err != nil {
-		scantest.Missing(t, "the Python environment")
-	}
-	t.Setenv("SCANT_PYTHON", interpreter)
+	t.Setenv("SCANT_PYTHON", scantest.Python(t))
 	api := new(rest.API)
 	server := httptest.NewServer(api)
 	defer server.Close()

@@ -14,7 +14,7 @@ import (
 // plan leaves the query with a prepared statement and the plan that describes it.
 func (q *query) plan() error {
 	var err error
-	if q.statement, err = q.statement.ReplaceFiles(func(path string) (string, error) { return q.conn.spool(q.ctx, path) }); err != nil {
+	if q.statement, err = q.conn.spoolPipes(q.ctx, q.statement); err != nil {
 		return err
 	}
 	sql, namesSource, err := q.expose()

@@ -3,7 +3,6 @@ package scant
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
@@ -35,8 +34,8 @@ type query struct {
 func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explained bool) (*query, error) {
 	q := &query{conn: c, statement: statement, explained: explained}
 	q.ctx, q.cancel = context.WithCancel(ctx)
+	q.catalog = c.newCatalog(q.ctx)
 	c.engine.mu.Lock()
-	q.catalog = catalog.New(q.ctx, slices.Clone(c.engine.sources), c.engine.logger)
 	q.aggregates = c.engine.aggregates
 	c.engine.mu.Unlock()
 	q.scans = &scans{catalog: q.catalog, group: feed.NewGroup(q.ctx), ordered: statement.Mentions("sample", "tablesample")}
@@ -46,6 +45,10 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 		return nil, q.fail(err)
 	}
 	return q, nil
+}
+
+func (c *Conn) newCatalog(ctx context.Context) *catalog.Catalog {
+	return catalog.New(ctx, c.engine.attached(), c.settings, c.engine.logger)
 }
 
 // run starts the query, which ends with its rows.

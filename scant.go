@@ -81,6 +81,13 @@ func (e *Engine) Attach(name string, source connector.Source) error {
 	return nil
 }
 
+// attached returns the sources as they are now.
+func (e *Engine) attached() []catalog.Source {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Clone(e.sources)
+}
+
 // Connect opens a connection, which has its own settings and runs one query at a time.
 func (e *Engine) Connect() (*Conn, error) {
 	e.mu.Lock()
@@ -92,7 +99,7 @@ func (e *Engine) Connect() (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{engine: e, duck: handle, pushdown: true}
+	conn := &Conn{engine: e, duck: handle, pushdown: true, settings: map[string]string{}}
 	e.conns[conn] = true
 	return conn, nil
 }

@@ -7,7 +7,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
+
+func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sqltext.Statement, error) {
+	return statement.ReplaceFiles(func(path string) (string, error) { return c.spool(ctx, path) })
+}
 
 // spool returns a path to read in place of a pipe, such as /dev/stdin, and any
 // other path as it is. A statement is bound more than once, and each time DuckDB

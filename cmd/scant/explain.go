@@ -23,9 +23,12 @@ statements, such as SET and CREATE VIEW, are run so that later ones can use them
 			return flags.withScript(cmd, args, func(conn *scant.Conn, statements []scant.Statement) error {
 				for i, statement := range statements {
 					var err error
-					if statement.IsQuery || i == len(statements)-1 {
-						err = explain(ctx, conn, statement.SQL, options, cmd.OutOrStdout())
-					} else {
+					switch {
+					case i == len(statements)-1:
+						err = explain(ctx, conn, statement.SQL, options, "", cmd.OutOrStdout())
+					case statement.IsQuery:
+						err = explain(ctx, conn, statement.SQL, options, "\n", cmd.OutOrStdout())
+					default:
 						err = execute(ctx, conn, statement.SQL)
 					}
 					if err != nil {
@@ -41,16 +44,16 @@ statements, such as SET and CREATE VIEW, are run so that later ones can use them
 	return cmd
 }
 
-func explain(ctx context.Context, conn *scant.Conn, sql string, options scant.ExplainOptions, out io.Writer) error {
+func explain(ctx context.Context, conn *scant.Conn, sql string, options scant.ExplainOptions, gap string, out io.Writer) error {
 	plan, err := conn.Explain(ctx, sql, options)
 	if err != nil {
 		return err
 	}
-	return printPlan(plan, out)
+	return printPlan(plan.String()+gap, out)
 }
 
-func printPlan(plan *scant.Plan, out io.Writer) error {
-	if _, err := io.WriteString(out, printableLines(plan.String())); err != nil {
+func printPlan(plan string, out io.Writer) error {
+	if _, err := io.WriteString(out, printableLines(plan)); err != nil {
 		return writeError{err}
 	}
 	return nil

@@ -50,7 +50,7 @@ func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output
 		return err
 	}
 	if plan := rows.Plan(); plan != nil {
-		return printPlan(plan, out)
+		return printPlan(plan.String(), out)
 	}
 	writer := format(out, rows.Schema())
 	for batch, err := range rows.Batches() {

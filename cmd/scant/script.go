@@ -29,7 +29,7 @@ type scriptFlags struct {
 func (f *scriptFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+urlForms)
-	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, or one of DuckDB's")
+	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, a source's, or DuckDB's")
 	flags.StringVarP(&f.file, "file", "f", "", "read the SQL from `FILE`")
 	flags.StringVar(&f.logLevel, "log-level", "warn", "log to standard error from this `LEVEL`: debug, info, warn or error")
 }
@@ -82,7 +82,7 @@ func (f *scriptFlags) connect(ctx context.Context, engine *scant.Engine) (*scant
 			return nil, errors.New("--set takes KEY=VALUE, as in --set pushdown=false")
 		}
 		if err := conn.Set(ctx, name, value); err != nil {
-			return nil, fmt.Errorf("--set %s: %w", name, err)
+			return nil, fmt.Errorf("--set: %w", err)
 		}
 	}
 	return conn, nil

@@ -28,7 +28,7 @@ func (c *Catalog) Resolve(target, arguments string) (Table, *connector.TableSamp
 	if err := json.Unmarshal([]byte(target), &name); err != nil {
 		return Table{}, nil, fmt.Errorf("%q does not name a table", target)
 	}
-	options, err := parseOptions([]byte(arguments))
+	options, err := ParseOptions([]byte(arguments))
 	if err != nil {
 		return Table{}, nil, err
 	}
@@ -36,9 +36,9 @@ func (c *Catalog) Resolve(target, arguments string) (Table, *connector.TableSamp
 	return table, nil, err
 }
 
-// parseOptions turns each argument into text, as Spark does: 3 is "3", true is
+// ParseOptions turns each argument into text, as Spark does: 3 is "3", true is
 // "true" and a list is JSON. A NULL argument is left out.
-func parseOptions(arguments []byte) (map[string]string, error) {
+func ParseOptions(arguments []byte) (map[string]string, error) {
 	if len(arguments) == 0 {
 		return nil, nil
 	}

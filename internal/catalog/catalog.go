@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,14 @@ import (
 type Source struct {
 	Name string
 	connector.Source
+}
+
+// Settings returns the settings that the source declares.
+func (s Source) Settings() []connector.Setting {
+	if configurable, ok := s.Source.(connector.Configurable); ok {
+		return configurable.Settings()
+	}
+	return nil
 }
 
 // Table is a source's table.
@@ -38,19 +47,21 @@ func (t Table) String() string {
 // A Catalog is one query's view of the sources. It begins a session on a source
 // when the query first needs one, and asks for each table only once.
 type Catalog struct {
-	ctx     context.Context
-	sources []Source
-	logger  *slog.Logger
+	ctx      context.Context
+	sources  []Source
+	logger   *slog.Logger
+	settings map[string]string
 
 	mu       sync.Mutex
 	sessions map[string]connector.Session
 	tables   map[string]Table
 }
 
-// New returns the catalog for a query that ends with ctx. It must be closed.
-func New(ctx context.Context, sources []Source, logger *slog.Logger) *Catalog {
+// New returns the catalog for a query that ends with ctx. A setting that is absent
+// or empty has its default. The catalog must be closed.
+func New(ctx context.Context, sources []Source, settings map[string]string, logger *slog.Logger) *Catalog {
 	return &Catalog{
-		ctx: ctx, sources: sources, logger: logger,
+		ctx: ctx, sources: sources, settings: settings, logger: logger,
 		sessions: map[string]connector.Session{}, tables: map[string]Table{},
 	}
 }
@@ -90,15 +101,15 @@ func (c *Catalog) Table(name []string, options map[string]string) (Table, error)
 		return table, nil
 	}
 
-	req := connector.TableRequest{Table: connector.TableName{Name: name[len(name)-1]}, Options: options}
-	if len(name) == 3 {
-		req.Table.Schema = name[1]
-	}
 	session, err := c.session(source)
 	if err != nil {
 		return Table{}, wrap(source.Name, err)
 	}
-	scan, err := c.open(session, req)
+	var scan connector.Scan
+	err = c.anySpelling(session, name, func(table connector.TableName) (err error) {
+		scan, err = session.Table(c.ctx, connector.TableRequest{Table: table, Options: options})
+		return err
+	})
 	if err != nil {
 		return Table{}, wrap(source.Name, err)
 	}
@@ -145,7 +156,11 @@ func (c *Catalog) session(source Source) (connector.Session, error) {
 	if session, ok := c.sessions[source.Name]; ok {
 		return session, nil
 	}
-	session, err := source.Begin(c.ctx, connector.Query{Logger: c.logger.With("source", source.Name)})
+	query := connector.Query{Logger: c.logger.With("source", source.Name), Settings: map[string]string{}}
+	for _, setting := range source.Settings() {
+		query.Settings[setting.Name] = cmp.Or(c.settings[setting.Name], setting.Default)
+	}
+	session, err := source.Begin(c.ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -153,20 +168,24 @@ func (c *Catalog) session(source Source) (connector.Session, error) {
 	return session, nil
 }
 
-// open lists the source only when the name as typed is not found.
-func (c *Catalog) open(session connector.Session, req connector.TableRequest) (connector.Scan, error) {
-	scan, err := session.Table(c.ctx, req)
-	if !errors.Is(err, connector.ErrNoTable) {
-		return scan, err
+// anySpelling calls use with the table as it was typed, and lists the source only
+// if that is not found.
+func (c *Catalog) anySpelling(session connector.Session, name []string, use func(connector.TableName) error) error {
+	table := connector.TableName{Name: name[len(name)-1]}
+	if len(name) == 3 {
+		table.Schema = name[1]
+	}
+	if err := use(table); !errors.Is(err, connector.ErrNoTable) {
+		return err
 	}
 	listing, err := session.Catalog(c.ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if req.Table, err = match(req.Table, listing); err != nil {
-		return nil, err
+	if table, err = match(table, listing); err != nil {
+		return err
 	}
-	return session.Table(c.ctx, req)
+	return use(table)
 }
 
 func tableKey(source string, name []string, options map[string]string) string {

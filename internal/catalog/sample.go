@@ -41,7 +41,7 @@ func (c *Catalog) resolveSample(arguments string) (Table, *connector.TableSample
 	if err != nil {
 		return Table{}, nil, fmt.Errorf("%s: %w", SampleFunction, err)
 	}
-	options, err := parseOptions(args.Options)
+	options, err := ParseOptions(args.Options)
 	if err != nil {
 		return Table{}, nil, fmt.Errorf("%s: %w", SampleFunction, err)
 	}

@@ -68,6 +68,11 @@ func (c *Conn) ColumnNames(ctx context.Context, tree string) []string {
 	return names
 }
 
+// Arguments evaluates a struct of a call's arguments to what a Binder would be given.
+func (c *Conn) Arguments(ctx context.Context, arguments string) (string, error) {
+	return c.queryText(ctx, "SELECT "+beforeArguments+arguments+afterArguments)
+}
+
 // Aggregates asks the catalog for the name of every aggregate function, which is slow.
 func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
 	rows, err := c.queryTexts(ctx, `SELECT DISTINCT function_name FROM "system".main.duckdb_functions() WHERE function_type = 'aggregate'`)
@@ -78,8 +83,8 @@ func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-func (c *Conn) queryText(ctx context.Context, sql, parameter string) (string, error) {
-	rows, err := c.queryTexts(ctx, sql, parameter)
+func (c *Conn) queryText(ctx context.Context, sql string, parameters ...string) (string, error) {
+	rows, err := c.queryTexts(ctx, sql, parameters...)
 	if err != nil {
 		return "", err
 	}

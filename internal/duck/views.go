@@ -2,6 +2,7 @@ package duck
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -68,9 +69,18 @@ func (db *DB) Expose(ctx context.Context, view View, target string) (changed boo
 	return true, nil
 }
 
+// A call's struct of arguments goes between these, to become JSON or, if NULL, empty.
+const beforeArguments, afterArguments = "coalesce(to_json(", ")::VARCHAR, '')"
+
 // ScanCall returns the text around a struct of arguments, or NULL, that makes a scan of target.
 func ScanCall(target string) (before, after string) {
-	return fmt.Sprintf("%s(%s, coalesce(to_json(", sqltree.ScanFunction, sqltext.QuoteString(target)), ")::VARCHAR, ''))"
+	return sqltree.ScanFunction + "(" + sqltext.QuoteString(target) + ", " + beforeArguments, afterArguments + ")"
+}
+
+// ScanWith returns a scan of target with options that have been evaluated.
+func ScanWith(target string, options map[string]string) string {
+	arguments, _ := json.Marshal(options) // A map of strings always encodes.
+	return fmt.Sprintf("%s(%s, %s)", sqltree.ScanFunction, sqltext.QuoteString(target), sqltext.QuoteString(string(arguments)))
 }
 
 var missingTable = regexp.MustCompile(`^Catalog Error: Table with name "?(.+?)"? does not exist`)

@@ -4,6 +4,7 @@ package feed
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -26,6 +27,16 @@ type Feed struct {
 	// Ordered keeps the rows in partition order, which a seeded sample depends on.
 	Ordered bool
 	Stats   *Stats
+}
+
+func (f Feed) parallelism() int {
+	if f.Ordered {
+		return 1
+	}
+	if wanted := f.Scan.Describe().Parallelism; wanted > 0 {
+		return wanted
+	}
+	return max(2, runtime.GOMAXPROCS(0))
 }
 
 // Stats is the work done for a feed.

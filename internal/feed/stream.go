@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,10 +47,7 @@ type Stream struct {
 
 // Open starts reading a feed. The stream must be closed.
 func (g *Group) Open(feed Feed) *Stream {
-	s := &Stream{feed: feed, maxWorkers: max(2, runtime.GOMAXPROCS(0))}
-	if feed.Ordered {
-		s.maxWorkers = 1
-	}
+	s := &Stream{feed: feed, maxWorkers: feed.parallelism()}
 	s.ctx, s.stop = context.WithCancelCause(g.ctx)
 	// Each channel has room for the read-ahead and for the batch being waited on.
 	s.credits = make(chan struct{}, s.readAhead()+1)

@@ -46,7 +46,9 @@ func draw(node *Node, analyzed bool) []string {
 
 func scanDetails(scan *Scan, notPushed []string, analyzed bool) []string {
 	lines := pushedDetails(scan.Pushed)
-	if scan.Limit > 0 {
+	if len(scan.Order) > 0 {
+		lines = append(lines, fmt.Sprintf("PushedTopN: ORDER BY [%s] LIMIT %d", join(scan.Order, ", "), scan.Limit))
+	} else if scan.Limit > 0 {
 		lines = append(lines, fmt.Sprintf("PushedLimit: LIMIT %d", scan.Limit))
 	}
 	lines = append(lines, notPushed...)

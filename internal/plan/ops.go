@@ -77,6 +77,17 @@ type Join struct {
 	Condition Expr
 }
 
+// Sort orders its input.
+type Sort struct {
+	Keys []SortKey
+}
+
+// SortKey is one key of a Sort.
+type SortKey struct {
+	Expr                   Expr
+	Descending, NullsFirst bool
+}
+
 // Limit skips Offset rows and returns the next Count.
 type Limit struct {
 	Count, Offset int64
@@ -102,6 +113,20 @@ func (s *Sample) label() string { return "Sample " + s.Text }
 func (o *Opaque) label() string { return strings.TrimSpace(o.Name + " " + o.Detail) }
 func (l *Limit) label() string  { return "Limit " + l.String() }
 
+func (s *Sort) label() string {
+	keys := make([]string, len(s.Keys))
+	for i, key := range s.Keys {
+		keys[i] = key.Expr.String()
+		if key.Descending {
+			keys[i] += " DESC"
+		}
+		if key.NullsFirst {
+			keys[i] += " NULLS FIRST"
+		}
+	}
+	return "Sort " + strings.Join(keys, ", ")
+}
+
 func (p *Project) label() string {
 	if computed := p.Computed(); len(computed) > 0 {
 		return "Project " + join(computed, ", ")
@@ -123,7 +148,7 @@ func (l *Limit) String() string {
 	return fmt.Sprintf("%d offset %d", l.Count, l.Offset)
 }
 
-func join(exprs []Expr, separator string) string {
+func join[T fmt.Stringer](exprs []T, separator string) string {
 	texts := make([]string, len(exprs))
 	for i, expr := range exprs {
 		texts[i] = expr.String()

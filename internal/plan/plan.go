@@ -17,7 +17,7 @@ type Node struct {
 	NotPushed []string
 }
 
-// Op is *Scan, *Filter, *Project, *Sample, *Join, *Limit or *Opaque.
+// Op is *Scan, *Filter, *Project, *Sample, *Join, *Sort, *Limit or *Opaque.
 type Op interface {
 	// label is the node's line in EXPLAIN.
 	label() string

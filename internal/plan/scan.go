@@ -14,9 +14,10 @@ type Scan struct {
 	Columns map[ColumnID]int
 	// Rank orders tables as the statement first mentions them.
 	Rank int
-	// Pushed and Limit are what the source has accepted.
+	// Pushed and Limit are what the source has accepted. With an Order, the limit is a top-N.
 	Pushed Pushed
 	Limit  int64
+	Order  []connector.SortKey
 	// KeepColumns, if set, is the reason not to prune columns.
 	KeepColumns string
 }
@@ -59,6 +60,17 @@ func (p Pushed) tables() string {
 func (s *Scan) Column(index int) connector.Column {
 	field := s.Scan.Schema().Field(index)
 	return connector.Column{Index: index, Name: field.Name, Type: field.Type}
+}
+
+// Resolver finds the scan's columns by the IDs in columns.
+func (s *Scan) Resolver(columns map[ColumnID]int) Resolver {
+	return func(id ColumnID) (connector.Column, bool) {
+		index, ok := columns[id]
+		if !ok {
+			return connector.Column{}, false
+		}
+		return s.Column(index), true
+	}
 }
 
 func (s *Scan) label() string { return "Scan " + s.Pushed.tables() }

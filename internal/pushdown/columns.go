@@ -52,6 +52,10 @@ func markUses(op plan.Op, used map[plan.ColumnID]bool) {
 		}
 	case *plan.Join:
 		mark(op.Condition.Uses())
+	case *plan.Sort:
+		for _, key := range op.Keys {
+			mark(key.Expr.Uses())
+		}
 	case *plan.Opaque:
 		mark(op.Uses)
 	case *plan.Project:

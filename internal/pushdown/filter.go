@@ -68,13 +68,7 @@ type candidate struct {
 
 func translateTerms(scan *plan.Scan, stack []*plan.Node) []candidate {
 	columns := maps.Clone(scan.Columns)
-	resolve := func(id plan.ColumnID) (connector.Column, bool) {
-		index, ok := columns[id]
-		if !ok {
-			return connector.Column{}, false
-		}
-		return scan.Column(index), true
-	}
+	resolve := scan.Resolver(columns)
 	var candidates []candidate
 	for _, node := range stack {
 		switch op := node.Op.(type) {

@@ -33,16 +33,12 @@ func (n negotiation) pushJoin(node *plan.Node, join *plan.Join) error {
 
 	leftWidth := left.Scan.Schema().NumFields()
 	condition, reason := join.Condition.Translate(func(id plan.ColumnID) (connector.Column, bool) {
-		if index, ok := left.Columns[id]; ok {
-			return left.Column(index), true
+		if column, ok := left.Resolver(left.Columns)(id); ok {
+			return column, true
 		}
-		index, ok := right.Columns[id]
-		if !ok {
-			return connector.Column{}, false
-		}
-		column := right.Column(index)
+		column, ok := right.Resolver(right.Columns)(id)
 		column.Index += leftWidth
-		return column, true
+		return column, ok
 	})
 	if condition == nil {
 		node.Keep("join", reason)

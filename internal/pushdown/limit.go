@@ -12,27 +12,21 @@ import (
 // either blocks the offer. The Limit node stays: a source may return too many.
 func (n negotiation) pushLimit(node *plan.Node, limit *plan.Limit) error {
 	work := "limit " + limit.String()
-	input := node.Inputs[0]
-	for {
-		if _, ok := input.Op.(*plan.Project); !ok {
-			break
-		}
-		input = input.Inputs[0]
+	if limit.Count == 0 || limit.Offset > math.MaxInt64-limit.Count {
+		keepAbove(node, work, "it asks for no rows, or for more than can be counted")
+		return nil
+	}
+	rows := limit.Count + limit.Offset
+	input := belowProjections(node)
+	if sort, ok := input.Op.(*plan.Sort); ok {
+		return n.pushTopN(input, sort, rows)
 	}
 	scan, ok := input.Op.(*plan.Scan)
-	switch {
-	case !ok:
+	if !ok {
 		keepAbove(node, work, obstacle(input))
-		return nil
-	case limit.Count == 0:
-		input.Keep(work, "no rows are needed")
-		return nil
-	case limit.Offset > math.MaxInt64-limit.Count:
-		input.Keep(work, "the limit and offset together are more rows than can be counted")
 		return nil
 	}
 
-	rows := limit.Count + limit.Offset
 	scan.MaxRows = rows
 	pusher, ok := scan.Scan.(connector.LimitPusher)
 	if !ok {
@@ -49,4 +43,14 @@ func (n negotiation) pushLimit(node *plan.Node, limit *plan.Limit) error {
 	}
 	scan.Scan, scan.Limit = answer.Scan, rows
 	return nil
+}
+
+// belowProjections returns the first node beneath node that is not a projection.
+func belowProjections(node *plan.Node) *plan.Node {
+	for {
+		node = node.Inputs[0]
+		if _, ok := node.Op.(*plan.Project); !ok {
+			return node
+		}
+	}
 }

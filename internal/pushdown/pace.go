@@ -10,6 +10,8 @@ func pace(node *plan.Node, limited, sampled bool) {
 		op.Lazy, op.Ordered = limited, sampled
 	case *plan.Limit:
 		limited = true
+	case *plan.Sort:
+		limited = false
 	case *plan.Sample:
 		sampled = sampled || !op.FromCall
 	case *plan.Opaque:

@@ -45,6 +45,8 @@ func (n negotiation) visit(node *plan.Node) error {
 		return n.pushSample(node, op)
 	case *plan.Join:
 		return n.pushJoin(node, op)
+	case *plan.Sort:
+		keepAbove(node, "sort", "a source is offered a sort only together with a limit")
 	case *plan.Limit:
 		return n.pushLimit(node, op)
 	case *plan.Opaque:
@@ -105,6 +107,8 @@ func obstacle(node *plan.Node) string {
 		work = "a sample"
 	case *plan.Join:
 		work = "a join"
+	case *plan.Sort:
+		work = "a sort"
 	case *plan.Limit:
 		work = "a limit"
 	case *plan.Opaque:

@@ -96,6 +96,16 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("%s is missing: run `make test`", what)
 }
 
+// Python returns an interpreter that has pyarrow.
+func Python(t testing.TB) string {
+	t.Helper()
+	interpreter := Root(".build", "venv", "bin", "python")
+	if _, err := os.Stat(interpreter); err != nil {
+		Missing(t, "the Python environment")
+	}
+	return interpreter
+}
+
 // Root returns the path of a file in the repository.
 func Root(elem ...string) string {
 	_, file, _, _ := runtime.Caller(0)

@@ -90,21 +90,11 @@ func (s Statement) call(function Function, first, last int) ([]edit, error) {
 		return nil, nil // The parser reports it.
 	}
 	name := s.at(last).value()
-	before, after := function.Before+"struct_pack(", ")"+function.After
-	if len(arguments) == 0 {
-		before, after = function.Before+"NULL", function.After
+	opening, err := s.structOpening(name, arguments, function.FirstArgument)
+	if err != nil {
+		return nil, err
 	}
-	for n, argument := range arguments {
-		switch {
-		case s.at(argument+1).is(":=", "=>"):
-		case s.at(argument + 1).is("="):
-			return nil, fmt.Errorf("%s: write an argument as %s := value", name, s.at(argument).Text)
-		case n == 0:
-			before += QuoteName(function.FirstArgument) + " := "
-		default:
-			return nil, fmt.Errorf("%s: argument %d needs a name, as in name := value", name, n+1)
-		}
-	}
+	before, after := function.Before+opening, ")"+function.After
 	if next := s.at(closing + 1); !next.is("as") && next.Kind != Identifier && !s.at(first-1).is(":") {
 		after += " AS " + QuoteName(name)
 	}
@@ -112,6 +102,27 @@ func (s Statement) call(function Function, first, last int) ([]edit, error) {
 		{s.at(first).Start, s.at(last + 1).end(), before},
 		{s.at(closing).Start, s.at(closing).end(), after},
 	}, nil
+}
+
+// structOpening returns the text that, in place of a call's name and opening
+// bracket, makes a struct of its arguments, or NULL if it has none.
+func (s Statement) structOpening(function string, arguments []int, firstArgument string) (string, error) {
+	if len(arguments) == 0 {
+		return "(NULL", nil
+	}
+	opening := "struct_pack("
+	for n, argument := range arguments {
+		switch {
+		case s.at(argument+1).is(":=", "=>"):
+		case s.at(argument + 1).is("="):
+			return "", fmt.Errorf("%s: write an argument as %s := value", function, s.at(argument).Text)
+		case n == 0:
+			opening += QuoteName(firstArgument) + " := "
+		default:
+			return "", fmt.Errorf("%s: argument %d needs a name, as in name := value", function, n+1)
+		}
+	}
+	return opening, nil
 }
 
 // arguments returns the first token of each argument after an opening bracket,

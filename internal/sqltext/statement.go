@@ -1,6 +1,9 @@
 package sqltext
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Statement is a stretch of a script, without its comments at either end or its semicolon.
 type Statement struct {
@@ -72,21 +75,36 @@ func (s Statement) Explained() (inner Statement, analyze, ok bool) {
 	if analyze = s.at(1).is("analyze", "analyse"); analyze {
 		skip++
 	}
-	inner = Statement{script: s.script, tokens: s.tokens[skip:]}
-	hasOptions := inner.StartsWith("(") && !(Statement{tokens: inner.tokens[1:]}).IsQuery()
+	inner = s.slice(skip, len(s.tokens))
+	hasOptions := inner.StartsWith("(") && !s.slice(skip+1, len(s.tokens)).IsQuery()
 	return inner, analyze, len(inner.tokens) > 0 && !hasOptions
 }
 
-// Setting reads SET name = value, SET name TO value or RESET name, where the
-// value is a single token. A reset has an empty value.
+// Setting reads SET name = value, SET name TO value or RESET name. The name may
+// have dots. A reset, or the value DEFAULT, gives an empty value.
 func (s Statement) Setting() (name, value string, ok bool) {
-	switch {
-	case s.StartsWith("set") && len(s.tokens) == 4 && s.at(2).is("=", "to"):
-		return s.at(1).value(), s.at(3).value(), true
-	case s.StartsWith("reset") && len(s.tokens) == 2:
-		return s.at(1).value(), "", true
+	first := 1
+	if s.at(first).is("session", "local") {
+		first++
 	}
-	return "", "", false
+	parts, next := s.nameStartingAt(first)
+	name = strings.ToLower(strings.Join(parts, "."))
+	switch {
+	case s.StartsWith("reset"):
+		return name, "", next == len(s.tokens)
+	case !s.StartsWith("set") || !s.at(next).is("=", "to") || next+1 == len(s.tokens):
+		return "", "", false
+	case next+2 < len(s.tokens):
+		return name, s.slice(next+1, len(s.tokens)).Text(), true
+	case s.at(next + 1).is("default"):
+		return name, "", true
+	}
+	return name, s.at(next + 1).value(), true
+}
+
+// slice returns the tokens from first up to end as a statement.
+func (s Statement) slice(first, end int) Statement {
+	return Statement{script: s.script, tokens: s.tokens[first:end]}
 }
 
 // Tables returns the dotted names that stand where a table does, each as its parts.
@@ -99,6 +117,15 @@ func (s Statement) Tables() [][]string {
 		}
 	}
 	return names
+}
+
+func (s Statement) nameStartingAt(first int) (parts []string, next int) {
+	last := first
+	for s.at(last + 1).is(".") {
+		last += 2
+	}
+	parts, _ = s.nameEndingAt(last)
+	return parts, last + 1
 }
 
 func (s Statement) nameEndingAt(last int) (parts []string, first int) {

@@ -149,34 +149,3 @@ func (t *Tree) liftSample(owner object, input *plan.Node) *plan.Node {
 	t.sites.samples = append(t.sites.samples, sampleSite{owner, node})
 	return node
 }
-
-func (t *Tree) liftModifiers(query object, node *plan.Node) *plan.Node {
-	for _, modifier := range query.list("modifiers") {
-		parts := []any{modifier}
-		switch modifier.text("type") {
-		case "LIMIT_MODIFIER":
-			node = t.liftLimit(modifier, node)
-		case "ORDER_MODIFIER":
-			op := plan.Opaque{Name: "Sort", Detail: t.describeOrder(modifier), Reason: "Scant does not push sorts", Blocking: true}
-			node = t.opaque(op, parts, node)
-		default:
-			op := plan.Opaque{Name: "Distinct", Detail: t.describe(modifier.list("distinct_on_targets")), Reason: "Scant does not push DISTINCT", Blocking: true}
-			node = t.opaque(op, parts, node)
-		}
-	}
-	return node
-}
-
-func (t *Tree) liftLimit(modifier object, input *plan.Node) *plan.Node {
-	count, hasCount := integer(modifier.get("limit"))
-	offset, hasOffset := integer(modifier.get("offset"))
-	op := plan.Opaque{Name: "Limit", Reason: "its size is not a constant number of rows"}
-	switch {
-	case modifier.text("limit_type") != "ROW_COUNT":
-	case hasCount && (hasOffset || modifier.get("offset") == nil):
-		return plan.New(&plan.Limit{Count: count, Offset: offset}, input)
-	case hasOffset && modifier.get("limit") == nil:
-		op = plan.Opaque{Name: "Offset", Detail: fmt.Sprint(offset), Reason: "Scant pushes an offset only as part of a limit"}
-	}
-	return t.opaque(op, []any{modifier}, input)
-}

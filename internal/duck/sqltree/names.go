@@ -79,15 +79,3 @@ func (t *Tree) describe(trees []object) string {
 	}
 	return strings.Join(texts, ", ")
 }
-
-func (t *Tree) describeOrder(modifier object) string {
-	var texts []string
-	for _, order := range modifier.list("orders") {
-		text := strings.TrimSuffix(t.expr(order.get("expression")).String(), " COLLATE C")
-		if order.text("type") == "DESCENDING" {
-			text += " DESC"
-		}
-		texts = append(texts, text)
-	}
-	return strings.Join(texts, ", ")
-}
