@@ -28,7 +28,8 @@ lint: $(GOLANGCI_LINT) python-env
 	$(VENV)/mypy
 
 bench: bench-programs $(PAIMON_TABLE)
-	$(BENCH) -paimon $(PAIMON_TABLE) -workload '$(WORKLOAD)'
+	scripts/peers-env.sh
+	$(BENCH) -paimon $(PAIMON_TABLE) -peers $(CURDIR)/.build/peers -workload '$(WORKLOAD)'
 
 bench-quick: bench-programs
 	$(BENCH) -paimon examples/paimon/orders -quick

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -18,6 +19,8 @@ type config struct {
 	scant, bare string
 	postgres    string
 	paimon      string
+	// python has pyarrow. peers is the folder of Spark's and Sail's environments, if any.
+	python, peers string
 	// quick shrinks the data and the rounds, to check the answers and not the speed.
 	quick bool
 }
@@ -34,6 +37,8 @@ func (c config) sized(full int) int {
 type outcome struct {
 	measure, scant, peer, result, target string
 	met                                  bool
+	// peerless says that the peer did not run, so the target is neither met nor missed.
+	peerless bool
 }
 
 var workloads = []struct {
@@ -46,14 +51,18 @@ var workloads = []struct {
 	{"rest", restLimit},
 	{"paimon", paimonLimit},
 	{"join", sampledJoin},
+	{"python-cold", pythonCold},
+	{"python-tuples", pythonTuples},
+	{"python-batches", pythonBatches},
 }
 
 func main() {
 	log.SetFlags(0)
-	c := config{postgres: os.Getenv("SCANT_TEST_POSTGRES")}
+	c := config{postgres: os.Getenv("SCANT_TEST_POSTGRES"), python: cmp.Or(os.Getenv("SCANT_PYTHON"), "python3")}
 	flag.StringVar(&c.scant, "scant", "./scant", "the scant binary")
 	flag.StringVar(&c.bare, "bare", "", "the binary of bench/bare")
 	flag.StringVar(&c.paimon, "paimon", "", "a Paimon table whose key is id")
+	flag.StringVar(&c.peers, "peers", "", "the folder that scripts/peers-env.sh makes")
 	flag.BoolVar(&c.quick, "quick", false, "check the answers on little data")
 	only := flag.String("workload", "", "run only this workload")
 	flag.Parse()
@@ -81,6 +90,8 @@ func report(c config, only string) error {
 			switch {
 			case c.quick:
 				o.target = "not judged at this size"
+			case o.peerless:
+				o.target += ": not judged"
 			case o.met:
 				o.target += ": met"
 			default:

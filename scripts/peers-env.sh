@@ -1,0 +1,29 @@
+#!/bin/sh
+# Makes the Python environments of the benchmarks' peers. Running it again is cheap.
+#
+#   .build/peers/spark   pyspark, which also needs Java
+#   .build/peers/sail    Sail, with the client and the libraries that its release is tested with
+#
+# A peer that cannot be installed is left out, and the benchmarks report it as not run.
+set -eu
+cd "$(dirname "$0")/.."
+
+# make_peer NAME PACKAGE... leaves an environment with these packages, or none.
+make_peer() {
+	dir=.build/peers/$1
+	shift
+	if [ -x "$dir/bin/python" ] && [ "$(cat "$dir/packages" 2>/dev/null)" = "$*" ]; then
+		return
+	fi
+	echo "making $dir" >&2
+	if python3 -m venv --clear "$dir" &&
+		"$dir/bin/python" -m pip install --quiet --disable-pip-version-check "$@"; then
+		echo "$*" >"$dir/packages"
+	else
+		echo "peers-env.sh: cannot install $*" >&2
+		rm -rf "$dir"
+	fi
+}
+
+make_peer spark pyspark==4.3.0 pyarrow==27.0.0
+make_peer sail pysail==0.7.2 pyspark-client==4.2.0 pyarrow==24.0.0 pandas==2.3.3
