@@ -52,8 +52,8 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
 	if name, value, ok := statement.Setting(); ok && isOwnSetting(name) {
 		return &Rows{}, c.setOwn(name, value)
 	}
-	if inner, analyze, ok := statement.Explained(); ok {
-		explained, err := c.explain(ctx, inner, ExplainOptions{Analyze: analyze})
+	if statement.StartsWith("explain") {
+		explained, err := c.explain(ctx, statement, ExplainOptions{})
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
 		return nil, err
 	}
 	if w != nil {
-		return &Rows{}, w.store(ctx, q)
+		return &Rows{}, errors.Join(w.store(q), w.close())
 	}
 	return q.run()
 }

@@ -2,6 +2,7 @@ package scant
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 	"time"
@@ -47,13 +48,17 @@ func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions) 
 	if err != nil {
 		return nil, err
 	}
-	if inner, analyze, ok := statement.Explained(); ok {
-		statement, options.Analyze = inner, options.Analyze || analyze
-	}
 	return c.explain(ctx, statement, options)
 }
 
 func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options ExplainOptions) (*Plan, error) {
+	if statement.StartsWith("explain") {
+		inner, analyze, err := statement.Explained()
+		if err != nil {
+			return nil, err
+		}
+		statement, options.Analyze = inner, options.Analyze || analyze
+	}
 	q, w, err := c.prepareAny(ctx, statement, true)
 	if err != nil {
 		return nil, err
@@ -62,18 +67,19 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 	case !options.Analyze:
 		err = q.close(false)
 	case w != nil:
-		err = w.store(ctx, q)
+		err = w.store(q)
 	default:
 		err = q.drain()
+	}
+	root := q.root
+	if w != nil {
+		root = plan.New(&plan.Opaque{Name: "Write", Detail: strings.Join(w.clauses.Table, ".")}, root)
+		err = errors.Join(err, w.close())
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	root := q.root
-	if w != nil {
-		root = plan.New(&plan.Opaque{Name: "Write", Detail: strings.Join(w.table, ".")}, root)
-	}
 	explained := &Plan{text: plan.Explain(root, options.Analyze)}
 	if options.Analyze {
 		for _, scan := range q.root.Scans() {

@@ -14,6 +14,9 @@ import (
 // expose makes the source tables that the statement names known to DuckDB. It
 // returns the statement in DuckDB's syntax, and whether it named any.
 func (q *query) expose() (sql string, namesSource bool, err error) {
+	if name := q.statement.Changed(); q.catalog.Owns(name) {
+		return "", false, fmt.Errorf("source %q: this statement cannot change a source; leave %q out of the name to use a local table", name[0], name[0]+".")
+	}
 	seen := map[duck.View]string{}
 	for _, name := range q.statement.Tables() {
 		if !q.catalog.Owns(name) {
@@ -47,7 +50,7 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 		default:
 			return function, false
 		}
-		namesSource = true
+		namesSource, q.generated = true, true
 		return function, true
 	})
 	return sql, namesSource, err
@@ -78,7 +81,15 @@ func (q *query) exposeMissing(cause error) (exposed bool, err error) {
 	if !ok {
 		return false, nil
 	}
-	return q.exposeListed(func(name []string, _ connector.Catalog) bool { return strings.EqualFold(name[len(name)-1], missing) })
+	exposed, err = q.exposeListed(func(name []string, _ connector.Catalog) bool { return strings.EqualFold(name[len(name)-1], missing) })
+	var attached []string
+	for _, source := range q.catalog.Sources() {
+		attached = append(attached, source.Name)
+	}
+	if len(attached) > 0 {
+		err = errors.Join(fmt.Errorf("a source's table is source.table, and the attached sources are: %s", strings.Join(attached, ", ")), err)
+	}
+	return exposed, err
 }
 
 // exposeListed makes a view for each wanted name of a table, in every source that answers.

@@ -24,7 +24,7 @@ func TestWaysToNameATable(t *testing.T) {
 		{`SELECT n, N_1 FROM pg."it's ""odd""; --"`, "3|4"},
 		{`FROM table_sample('pg."it''s ""odd""; --"', fraction := 1)`, "3|4"},
 		{"FROM pg.Twin", "5"}, {"FROM pg.twin", "6"}, {"SELECT a.n, twin.n FROM pg.Twin a, pg.twin()", "5|6"},
-		{"FROM query_table('pg.hidden')", "7"}, {"SELECT pg.n FROM (SELECT 9 AS n) pg", "9"},
+		{"SELECT n, ordinality FROM pg.t() WITH ORDINALITY", "1|1"}, {"FROM query_table('pg.hidden')", "7"}, {"SELECT pg.n FROM (SELECT 9 AS n) pg", "9"},
 	} {
 		wantRows(t, test[0], c.rows(test[0]), []string{test[1]})
 	}

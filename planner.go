@@ -83,6 +83,9 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	}
 
 	q.root = tree.Root
+	for _, table := range pushdown.LoneSlices(q.root) {
+		q.conn.engine.logger.Warn("this slice is drawn locally, so it can overlap the slice from 0 that the source draws in another statement; to cut a table up across statements, set pushdown=false for them all", "table", table)
+	}
 	if planned := q.root.Scans(); len(planned) > 0 {
 		q.scans.planned = planned
 		lowered, err := tree.Lower(planned, plannedTarget)
@@ -92,6 +95,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		if sql, err = q.conn.duck.Render(q.ctx, lowered); err != nil {
 			return blame(err)
 		}
+		q.generated = true
 	}
 	q.prepared, err = q.conn.duck.Prepare(q.ctx, sql)
 	return blame(err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/feed"
@@ -25,7 +27,9 @@ type query struct {
 
 	root     *plan.Node
 	prepared *duck.Statement
-	result   *duck.Result
+	// generated is set when DuckDB is given text that the user did not write.
+	generated bool
+	result    *duck.Result
 	// ownsTransaction is set while the export and the run share a transaction of ours.
 	ownsTransaction bool
 }
@@ -66,8 +70,22 @@ func (q *query) run() (*Rows, error) {
 		ctx := context.WithoutCancel(q.ctx)
 		return &Rows{}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement))
 	}
-	q.conn.open = &Rows{schema: q.result.Schema(), next: q.result.Next, finish: q.close}
+	q.conn.open = &Rows{schema: q.result.Schema(), next: q.next, finish: q.close}
 	return q.conn.open, nil
+}
+
+func (q *query) next() (arrow.RecordBatch, error) {
+	batch, err := q.result.Next()
+	return batch, q.unquoted(err)
+}
+
+// unquoted drops DuckDB's excerpt of generated text, which would only puzzle, and
+// may hold a source's options.
+func (q *query) unquoted(err error) error {
+	if failure, ok := errors.AsType[duck.Error](err); ok && q.generated {
+		return failure.WithoutExcerpt()
+	}
+	return err
 }
 
 // drain runs the query and drops its rows.
@@ -90,7 +108,7 @@ func (q *query) fail(cause error) error {
 		cause = context.Cause(q.ctx)
 	}
 	_ = q.close(true)
-	return cause
+	return q.unquoted(cause)
 }
 
 // close stops the sources first, because DuckDB waits for threads that are waiting for them.

@@ -36,6 +36,18 @@ func TestSlicesOfOneSeedShareNoRow(t *testing.T) {
 	})
 }
 
+func TestSlicesOfALargePostgresTableShareNoRow(t *testing.T) {
+	// By default, scans of a table above a quarter of shared_buffers start where another has got to.
+	source, _ := postgresSource(t, "CREATE TABLE wide AS SELECT i AS id, repeat('x', 1000) AS padding FROM generate_series(1, 50000) i")
+	c := open(t, sources{"pg": source})
+	const slice = "SELECT id FROM table_sample('pg.wide', fraction := 0.5, lower := %g, seed := 1)"
+	first := c.reference(fmt.Sprintf(slice, 0.0))
+	c.rows("FROM pg.wide LIMIT 20000")
+	if ids := slices.Compact(sorted(append(first, c.reference(fmt.Sprintf(slice, 0.5))...))); len(ids) != 50000 {
+		t.Errorf("the two halves hold %d different rows", len(ids))
+	}
+}
+
 func TestEachUnseededSampleDrawsItsOwnSeed(t *testing.T) {
 	eachDatabase(t, shop, func(t *testing.T, c client) {
 		for _, side := range []string{"table_sample('src.orders', fraction := 0.5)", "(FROM src.orders TABLESAMPLE 50% (bernoulli))"} {

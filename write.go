@@ -13,44 +13,44 @@ import (
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
-// A write is where a query's rows go, when that is a source's table.
+// A write sends a query's rows to a source's table.
 type write struct {
-	table     []string
-	options   map[string]string
-	overwrite bool
+	clauses *sqltext.Write
+	options map[string]string
+	// target is apart from the query's catalog, which closes at its last row, before the commit.
+	target *catalog.Catalog
+	send   func(connector.WriteRequest) error
 }
 
 // prepareAny prepares a statement. If it writes to a source, it prepares the query
-// inside, which keeps all its pushdown, and returns the write too.
+// inside, which keeps all its pushdown, and also returns the write, to be closed.
 func (c *Conn) prepareAny(ctx context.Context, statement sqltext.Statement, explained bool) (*query, *write, error) {
-	clauses, err := statement.Write(c.newCatalog(ctx).Owns)
+	target := c.newCatalog(ctx)
+	clauses, err := statement.Write(target.Owns)
 	if err != nil {
 		return nil, nil, err
 	}
-	var w *write
-	if clauses != nil {
-		if w, err = c.newWrite(ctx, clauses); err != nil {
-			return nil, nil, err
-		}
-		if statement, err = c.parse(ctx, clauses.Query); err != nil {
-			return nil, nil, err
-		}
-		if clauses.Insert {
-			if statement, err = c.fitToTable(ctx, statement, clauses, w.options); err != nil {
-				return nil, nil, err
-			}
-		}
+	if clauses == nil {
+		q, err := c.prepare(ctx, statement, explained)
+		return q, nil, err
 	}
-	q, err := c.prepare(ctx, statement, explained)
-	return q, w, err
+	w := &write{clauses: clauses, options: map[string]string{}, target: target}
+	q, err := w.prepare(ctx, c, explained)
+	if err != nil {
+		return nil, nil, errors.Join(err, w.close())
+	}
+	return q, w, nil
 }
 
-func (c *Conn) newWrite(ctx context.Context, clauses *sqltext.Write) (*write, error) {
-	if c.inTransaction {
-		return nil, fmt.Errorf("source %q: a write to a source cannot be rolled back, so run it outside BEGIN … COMMIT", clauses.Table[0])
+func (w *write) prepare(ctx context.Context, c *Conn, explained bool) (*query, error) {
+	var err error
+	if w.send, err = w.target.Writer(w.clauses.Table); err != nil {
+		return nil, err
 	}
-	w := &write{table: clauses.Table, overwrite: clauses.Overwrite, options: map[string]string{}}
-	for _, expression := range clauses.Options {
+	if c.inTransaction {
+		return nil, fmt.Errorf("source %q: a write to a source cannot be rolled back, so run it outside BEGIN … COMMIT", w.clauses.Table[0])
+	}
+	for _, expression := range w.clauses.Options {
 		arguments, err := c.duck.Arguments(ctx, expression)
 		if err != nil {
 			return nil, err
@@ -61,11 +61,20 @@ func (c *Conn) newWrite(ctx context.Context, clauses *sqltext.Write) (*write, er
 		}
 		maps.Copy(w.options, options)
 	}
-	return w, nil
+	statement, err := c.parse(ctx, w.clauses.Query)
+	if err == nil && w.clauses.Insert {
+		statement, err = c.fitToTable(ctx, statement, w.clauses, w.options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.prepare(ctx, statement, explained)
 }
 
+func (w *write) close() error { return w.target.Close() }
+
 // store runs the query into the table. The query starts when the writer first wants rows.
-func (w *write) store(ctx context.Context, q *query) error {
+func (w *write) store(q *query) error {
 	schema, err := q.prepared.Schema()
 	if err != nil {
 		return q.fail(err)
@@ -87,19 +96,17 @@ func (w *write) store(ctx context.Context, q *query) error {
 		finished = true
 	}
 
-	// The query's own sessions end with its last row, which is before the commit.
-	target := q.conn.newCatalog(ctx)
-	err = target.Write(w.table, connector.WriteRequest{
-		TableRequest: connector.TableRequest{Options: w.options}, Overwrite: w.overwrite, Schema: schema, Batches: batches,
+	err = w.send(connector.WriteRequest{
+		TableRequest: connector.TableRequest{Options: w.options}, Overwrite: w.clauses.Overwrite, Schema: schema, Batches: batches,
 	})
 	switch {
 	case failure != nil:
 		err = failure
 	case err == nil && !finished:
-		err = fmt.Errorf("source %q: the connector reported success without taking every row", w.table[0])
+		err = fmt.Errorf("source %q: the connector reported success without taking every row", w.clauses.Table[0])
 	}
 	if !started {
 		err = errors.Join(err, q.close(true))
 	}
-	return errors.Join(err, target.Close())
+	return err
 }

@@ -98,3 +98,4 @@ SELECT f.id, u.name FROM read_csv('{dir}/keys.*sv', filename = true) f JOIN src.
 SELECT k.rowid, u.name FROM memory.cities k JOIN src.users u ON u.id = k.id WHERE k.id < 100;
 SELECT i, n, u.name FROM range(5, 9) WITH ORDINALITY r(i, n) JOIN src.users u ON u.id = r.i;
 SELECT v.tag, u.name FROM (VALUES (1, 'a'), (2, 'b')) v(id, tag) JOIN src.users u USING (id);
+SELECT count(DISTINCT id % 3) FROM src.orders WHERE id % 3 IN (VALUES (floor(random() * 3)::BIGINT), (-1)) OR uid < 0;

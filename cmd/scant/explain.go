@@ -53,10 +53,8 @@ func explain(ctx context.Context, conn *scant.Conn, sql string, options scant.Ex
 }
 
 func printPlan(plan string, out io.Writer) error {
-	if _, err := io.WriteString(out, printableLines(plan)); err != nil {
-		return writeError{err}
-	}
-	return nil
+	_, err := io.WriteString(out, printableLines(plan))
+	return err
 }
 
 // execute runs a statement for its effect.

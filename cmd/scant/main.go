@@ -27,18 +27,24 @@ const (
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // As it is under nohup.
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	// After the first signal has begun to stop the sources, a second ends the process.
 	context.AfterFunc(ctx, stop)
 	// A closed pipe then fails a write, so the sources are stopped in that case too.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	root.SetOut(stdout{ctx})
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(writeError)):
+	case errors.Is(err, errReaderLeft):
 		return exitBrokenPipe
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "scant: interrupted")

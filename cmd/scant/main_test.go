@@ -76,7 +76,15 @@ func TestCtrlCAndAClosedPipeStopTheServersStatement(t *testing.T) {
 	running := func() string {
 		return pgtest.Query(t, database, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query LIKE 'COPY%'")[0]
 	}
-	for status, query := range map[int]string{exitInterrupted: "SELECT sum(i) FROM pg.endless", exitBrokenPipe: "FROM pg.endless"} {
+	for _, test := range []struct {
+		status int
+		query  string
+	}{
+		{exitInterrupted, "SELECT sum(i) FROM pg.endless"},
+		{exitInterrupted, "FROM pg.endless"}, // Nothing reads its output, so it is stuck in a write.
+		{exitBrokenPipe, "FROM pg.endless"},
+	} {
+		status, query := test.status, test.query
 		cmd := exec.CommandContext(t.Context(), "scant", "query", "--attach", "pg="+database, "--format", "csv", query)
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
@@ -92,9 +100,12 @@ func TestCtrlCAndAClosedPipeStopTheServersStatement(t *testing.T) {
 				t.Fatal("the statement never started")
 			}
 		}
+		if strings.HasPrefix(query, "FROM") {
+			bufio.NewScanner(stdout).Scan()
+		}
 		if status == exitInterrupted {
 			err = cmd.Process.Signal(syscall.SIGINT)
-		} else if bufio.NewScanner(stdout).Scan() {
+		} else {
 			err = stdout.Close()
 		}
 		if err != nil {
@@ -109,7 +120,12 @@ func TestCtrlCAndAClosedPipeStopTheServersStatement(t *testing.T) {
 
 func TestAPipeCanBeQueriedLikeAFile(t *testing.T) {
 	database := pgtest.Database(t, "CREATE TABLE t AS SELECT 2 AS id")
-	for _, query := range []string{"SELECT name FROM read_csv('/dev/stdin') WHERE id = 2", "SELECT name FROM read_csv('/dev/stdin') JOIN pg.t USING (id)"} {
+	for _, query := range []string{
+		"SELECT name FROM read_csv('/dev/stdin') WHERE id = 2",
+		`SELECT name FROM read_csv("/dev/stdin") WHERE id = 2`,
+		"SELECT name FROM read_csv(['/dev/stdin']) JOIN pg.t USING (id)",
+		"SET VARIABLE f = '/dev/stdin'; SELECT name FROM read_csv(getvariable('f')) WHERE id = 2 AND '/dev/stdin' LIKE '/dev/%'",
+	} {
 		cmd := exec.CommandContext(t.Context(), "scant", "query", "--attach", "pg="+database, "--format", "csv", query)
 		cmd.Stdin = strings.NewReader("id,name\n1,one\n2,two\n")
 		if out, err := cmd.CombinedOutput(); err != nil || string(out) != "name\ntwo\n" {

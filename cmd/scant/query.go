@@ -39,11 +39,6 @@ func newQueryCommand() *cobra.Command {
 	return cmd
 }
 
-// writeError is a failure to write results, as opposed to one in the query.
-type writeError struct{ error }
-
-func (e writeError) Unwrap() error { return e.error }
-
 func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output.Format, out io.Writer) error {
 	rows, err := conn.Query(ctx, sql)
 	if err != nil || rows.Schema() == nil {
@@ -58,11 +53,8 @@ func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output
 			return err
 		}
 		if err := writer.Write(batch); err != nil {
-			return writeError{err}
+			return err
 		}
 	}
-	if err := writer.Finish(); err != nil {
-		return writeError{err}
-	}
-	return nil
+	return writer.Finish()
 }

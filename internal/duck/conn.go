@@ -23,11 +23,6 @@ type Conn struct {
 	failure error
 }
 
-// Error is an error that DuckDB itself reports.
-type Error string
-
-func (e Error) Error() string { return string(e) }
-
 // Connect opens a connection.
 func (db *DB) Connect() (*Conn, error) {
 	conn, err := db.connect()
@@ -72,6 +67,14 @@ func (c *Conn) SetBinder(binder Binder) {
 func (c *Conn) Exec(ctx context.Context, sql string) error {
 	_, err := c.queryTexts(ctx, sql)
 	return err
+}
+
+func (c *Conn) queryText(ctx context.Context, sql string, parameters ...string) (string, error) {
+	rows, err := c.queryTexts(ctx, sql, parameters...)
+	if err != nil {
+		return "", err
+	}
+	return rows[0][0], nil
 }
 
 // queryTexts runs a statement with text parameters, and returns its rows as text.

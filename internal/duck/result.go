@@ -107,6 +107,11 @@ func (r *Result) Next() (arrow.RecordBatch, error) {
 	}
 	defer mapping.DestroyDataChunk(&chunk)
 
+	for i, field := range r.schema.Fields() {
+		if overflowsInArrow(mapping.DataChunkGetVector(chunk, mapping.IdxT(i)), field.Type, mapping.DataChunkGetSize(chunk)) {
+			return nil, fmt.Errorf("column %q has an interval of over 292 years in hours, which Arrow cannot hold: cast it to VARCHAR", field.Name)
+		}
+	}
 	var exported C.scant_array
 	if err := check(C.duckdb_data_chunk_to_arrow(r.options, chunk.Ptr, &exported)); err != nil {
 		return nil, err

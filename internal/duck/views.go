@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/scant-sql/scant/internal/duck/sqltree"
@@ -81,15 +80,4 @@ func ScanCall(target string) (before, after string) {
 func ScanWith(target string, options map[string]string) string {
 	arguments, _ := json.Marshal(options) // A map of strings always encodes.
 	return fmt.Sprintf("%s(%s, %s)", sqltree.ScanFunction, sqltext.QuoteString(target), sqltext.QuoteString(string(arguments)))
-}
-
-var missingTable = regexp.MustCompile(`^Catalog Error: Table with name "?(.+?)"? does not exist`)
-
-// MissingTable returns the last part of the name that DuckDB could not find, if that is the error.
-func (e Error) MissingTable() (string, bool) {
-	match := missingTable.FindStringSubmatch(string(e))
-	if match == nil {
-		return "", false
-	}
-	return match[1][strings.LastIndex(match[1], ".")+1:], true
 }

@@ -54,25 +54,3 @@ func (n negotiation) offerSample(scan *plan.Scan, sample *connector.TableSample)
 	}
 	return pusher.PushSample(n.ctx, *sample)
 }
-
-// A slice is one of several samples that cut up a table by their bounds, with one
-// seed. If a source drew the first slice and Scant the others, they would overlap.
-type sliceKey struct {
-	table string
-	seed  int64
-}
-
-func findSlices(root *plan.Node) map[sliceKey]bool {
-	slices := map[sliceKey]bool{}
-	for node := range root.All() {
-		sample, ok := node.Op.(*plan.Sample)
-		if ok && sample.FromCall && sample.Spec.LowerBound > 0 && !sample.Spec.WithReplacement {
-			slices[sliceKey{node.Scans()[0].Pushed.Table, sample.Spec.Seed}] = true
-		}
-	}
-	return slices
-}
-
-func (n negotiation) isSlice(scan *plan.Scan, sample *connector.TableSample) bool {
-	return sample != nil && !sample.WithReplacement && n.slices[sliceKey{scan.Pushed.Table, sample.Seed}]
-}

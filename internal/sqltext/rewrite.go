@@ -46,14 +46,19 @@ func (s Statement) Rewrite(find func(name []string) (Function, bool)) (string, e
 	return s.edited(edits), nil
 }
 
-// ReplaceFiles returns the statement with each string that stands where the path
-// of a file to read does, changed to what replace returns for it.
+// ReplaceFiles returns the statement with each quoted text that stands where the
+// path of a file to read can, changed to what replace returns for it.
 func (s Statement) ReplaceFiles(replace func(path string) (string, error)) (Statement, error) {
+	callEnd := -1
 	for i, token := range s.tokens {
+		if token.Kind == TableFunction {
+			_, closing := s.arguments(i + 1)
+			callEnd = max(callEnd, closing)
+		}
 		isTable := token.Kind == TableName && !s.at(i-1).is("to")
-		isArgument := token.Kind == String && s.at(i-1).is("(") && s.at(i-2).Kind == TableFunction
 		isCopied := s.StartsWith("copy") && s.at(i-1).is("from") && !s.at(i-2).is("distinct")
-		if !strings.HasPrefix(token.Text, "'") || !isTable && !isArgument && !isCopied {
+		isVariable := s.StartsWith("set") && s.at(1).is("variable")
+		if token.Text == token.value() || !isTable && !isCopied && !isVariable && i > callEnd {
 			continue
 		}
 		path, err := replace(token.value())
@@ -95,7 +100,7 @@ func (s Statement) call(function Function, first, last int) ([]edit, error) {
 		return nil, err
 	}
 	before, after := function.Before+opening, ")"+function.After
-	if next := s.at(closing + 1); !next.is("as") && next.Kind != Identifier && !s.at(first-1).is(":") {
+	if next := s.at(closing + 1); !next.is("as", "with") && next.Kind != Identifier && !s.at(first-1).is(":") {
 		after += " AS " + QuoteName(name)
 	}
 	return []edit{

@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -66,18 +67,19 @@ func (s Statement) ListsTables() bool {
 }
 
 // Explained returns the statement that EXPLAIN or EXPLAIN ANALYZE is put before.
-// Forms with options in brackets are left to DuckDB.
-func (s Statement) Explained() (inner Statement, analyze, ok bool) {
-	if !s.StartsWith("explain") {
-		return s, false, false
-	}
+func (s Statement) Explained() (inner Statement, analyze bool, err error) {
 	skip := 1
-	if analyze = s.at(1).is("analyze", "analyse"); analyze {
-		skip++
+	switch {
+	case s.at(1).is("analyze", "analyse"):
+		skip, analyze = 2, true
+	case s.at(1).is("(") && s.at(2).is("analyze", "analyse") && s.at(3).is(")"):
+		skip, analyze = 4, true
 	}
 	inner = s.slice(skip, len(s.tokens))
-	hasOptions := inner.StartsWith("(") && !s.slice(skip+1, len(s.tokens)).IsQuery()
-	return inner, analyze, len(inner.tokens) > 0 && !hasOptions
+	if len(inner.tokens) == 0 || inner.StartsWith("(") && !s.slice(skip+1, len(s.tokens)).IsQuery() {
+		return s, false, errors.New("write EXPLAIN or EXPLAIN ANALYZE before a statement; there are no other options")
+	}
+	return inner, analyze, nil
 }
 
 // Setting reads SET name = value, SET name TO value or RESET name. The name may
@@ -105,6 +107,22 @@ func (s Statement) Setting() (name, value string, ok bool) {
 // slice returns the tokens from first up to end as a statement.
 func (s Statement) slice(first, end int) Statement {
 	return Statement{script: s.script, tokens: s.tokens[first:end]}
+}
+
+// Changed returns the name of what a statement such as CREATE TABLE or DELETE changes, or nil.
+func (s Statement) Changed() []string {
+	if !s.StartsWith("create", "drop", "alter", "update", "delete", "truncate", "merge", "insert", "copy") {
+		return nil
+	}
+	at := 1
+	for s.at(at).Kind == Keyword && !s.at(at+1).is(".") {
+		at++
+	}
+	name, next := s.nameStartingAt(at)
+	if s.StartsWith("copy") && s.at(next).is("to") {
+		return nil
+	}
+	return name
 }
 
 // Tables returns the dotted names that stand where a table does, each as its parts.

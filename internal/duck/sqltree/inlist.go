@@ -44,7 +44,11 @@ func removeMarkJoin(node object) {
 	table := list.get("subquery").get("node").get("from_table")
 	children := []any{condition.get("left")}
 	for _, row := range table.values("values") {
-		children = append(children, row.([]any)[0])
+		value := asObject(row.([]any)[0])
+		if literalOf(value) == nil {
+			return // The user's own VALUES may be volatile, and an IN would work them out for each row.
+		}
+		children = append(children, value)
 	}
 	in := object{"class": "OPERATOR", "type": "COMPARE_IN", "children": children}
 	node["from_table"] = join.get("left")

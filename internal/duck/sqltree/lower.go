@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scant-sql/scant/internal/plan"
 )
@@ -95,11 +96,7 @@ func conjunction(terms []plan.Expr) any {
 
 // placeScan puts a call of the scan at a site, and returns its columns' new IDs.
 func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) map[plan.ColumnID]plan.ColumnID {
-	// The names are unlike the export's, so a reference that was missed cannot bind.
-	names := make([]string, max(1, scan.Scan.Schema().NumFields()))
-	for i := range names {
-		names[i] = fmt.Sprintf("%s_%d", alias, i)
-	}
+	names := t.columnAliases(scan, alias)
 	ref := object{
 		"type": "TABLE_FUNCTION", "alias": alias, "column_name_alias": anys(names...),
 		"function": object{
@@ -121,6 +118,27 @@ func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) 
 		t.names[renames[id]] = t.names[id]
 	}
 	return renames
+}
+
+// columnAliases keeps the columns' own names, for DuckDB's errors, unless they repeat
+// or something else could be taken for them.
+func (t *Tree) columnAliases(scan *plan.Scan, alias string) []string {
+	taken := map[string]bool{"": true}
+	for name := range t.bareNames {
+		taken[strings.ToLower(name)] = true
+	}
+	fields := scan.Scan.Schema().Fields()
+	names := make([]string, max(1, len(fields)))
+	for i := range names {
+		if i < len(fields) {
+			names[i] = fields[i].Name
+		}
+		for taken[strings.ToLower(names[i])] {
+			names[i] += "_" + alias
+		}
+		taken[strings.ToLower(names[i])] = true
+	}
+	return names
 }
 
 // materialise moves a table into a CTE of the whole statement, so that it is read

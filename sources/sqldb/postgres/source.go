@@ -47,6 +47,8 @@ func New(url string) (*Source, error) {
 	conn.DefaultQueryExecMode = pgx.QueryExecModeExec // One round trip.
 	conn.RuntimeParams["client_encoding"] = "UTF8"
 	conn.RuntimeParams["default_transaction_read_only"] = "on"
+	// A scan that joined another in mid-table would give a local seeded sample other rows.
+	conn.RuntimeParams["synchronize_seqscans"] = "off"
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "scant"
 	}

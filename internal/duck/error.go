@@ -1,0 +1,28 @@
+package duck
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Error is an error that DuckDB itself reports.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
+// WithoutExcerpt returns the error without the line of SQL that it points at.
+func (e Error) WithoutExcerpt() Error {
+	message, _, _ := strings.Cut(string(e), "\n\nLINE ")
+	return Error(message)
+}
+
+var missingTable = regexp.MustCompile(`^Catalog Error: Table with name "?(.+?)"? does not exist`)
+
+// MissingTable returns the last part of the name that DuckDB could not find, if that is the error.
+func (e Error) MissingTable() (string, bool) {
+	match := missingTable.FindStringSubmatch(string(e))
+	if match == nil {
+		return "", false
+	}
+	return match[1][strings.LastIndex(match[1], ".")+1:], true
+}
