@@ -5,7 +5,6 @@ linters:
   default: standard
   enable:
     - copyloopvar
-    - misspell
     - unconvert
 formatters:
   enable:

@@ -42,7 +42,7 @@ func textCell(column arrow.Array) cell {
 	case *array.SparseUnion:
 		return unionCell(column, func(member arrow.Array) cell { return orNull(member, "", textCell(member)) })
 	case array.ListLike, *array.Struct:
-		return jsonCell(column.(arrow.Array))
+		return jsonCell(column)
 	}
 	if temporal := temporalCell(column, false); temporal != nil {
 		return temporal
