@@ -42,7 +42,8 @@ def test_not_null():
         ("a decimal(1,2,3)", r"expected '\)'"),
         ("a interval second to day", "expected a smaller unit"),
         ("a decimal(39,0)", "column 'a'.*38"),
-        ("a interval year", "column 'a': Scant cannot read the type YearMonthIntervalType"),
+        ("a interval year", "column 'a': Scant cannot read the type interval year"),
+        ("a interval, b int", "column 'a': Scant cannot read the type interval:"),
         ("a int, A int", "the name 'A' twice"),
     ],
 )

@@ -10,6 +10,10 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
+// opaqueKey marks a column whose values in Python do not compare as the engine's
+// do. The worker sets it to the name of the type that is to blame.
+const opaqueKey = "scant.opaque"
+
 // An attribute is what a Filter tests: a column, or a field of a struct column.
 type attribute struct {
 	path     []string
@@ -23,6 +27,9 @@ func resolve(expr connector.Expr, schema *arrow.Schema) (attribute, error) {
 	switch e := expr.(type) {
 	case connector.Column:
 		field := schema.Field(e.Index)
+		if typ, opaque := field.Metadata.GetValue(opaqueKey); opaque {
+			return attribute{}, fmt.Errorf("the reader and the engine would compare the type %s differently", typ)
+		}
 		return attribute{path: []string{field.Name}, typ: field.Type, nullable: field.Nullable}, nil
 	case connector.Cast:
 		// A chain could narrow what its first cast has widened.

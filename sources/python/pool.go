@@ -3,8 +3,8 @@ package python
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
+	"time"
 )
 
 // A pool keeps a bounded number of workers warm between calls and queries.
@@ -14,35 +14,26 @@ import (
 // workers are bounded by the number of reads that the engine has open.
 type pool struct {
 	program program
-	maxIdle int
 
 	mu     sync.Mutex
 	idle   []*worker
 	closed bool
 }
 
-func newPool(p program) *pool {
-	return &pool{program: p, maxIdle: max(4, runtime.GOMAXPROCS(0))}
-}
-
-// call makes a call on any worker.
-func (p *pool) call(ctx context.Context, req request) (reply, error) {
-	w, err := p.acquire(ctx)
-	if err != nil {
-		return reply{}, err
-	}
-	defer p.release(w)
-	return w.call(ctx, req)
-}
-
-func (p *pool) acquire(ctx context.Context) (*worker, error) {
+// acquire returns a worker that is killed if a call finds it silent for the timeout.
+func (p *pool) acquire(ctx context.Context, timeout time.Duration) (*worker, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if w, err := p.takeIdle(); w != nil || err != nil {
-		return w, err
+	w, err := p.takeIdle()
+	if err != nil {
+		return nil, err
 	}
-	return startWorker(ctx, p.program)
+	if w == nil {
+		return startWorker(ctx, p.program, timeout)
+	}
+	w.timeout = timeout
+	return w, nil
 }
 
 // takeIdle returns nil when no worker is warm.
@@ -63,9 +54,9 @@ func (p *pool) takeIdle() (*worker, error) {
 }
 
 // release takes back a worker that is idle or dead.
-func (p *pool) release(w *worker) {
+func (p *pool) release(w *worker, maxIdle int) {
 	p.mu.Lock()
-	keep := !p.closed && len(p.idle) < p.maxIdle && !w.ended.Load()
+	keep := !p.closed && len(p.idle) < maxIdle && !w.ended.Load()
 	if keep {
 		p.idle = append(p.idle, w)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 )
 
 // A message, in either direction, is a count of parts and then each part after
@@ -18,8 +19,9 @@ type request struct {
 	Module    string            `json:"module,omitempty"`
 	Table     string            `json:"table,omitempty"`
 	Options   map[string]string `json:"options,omitempty"`
-	Filters   []filter          `json:"filters,omitempty"`
-	Taken     []bool            `json:"taken,omitempty"`
+	Overwrite bool              `json:"overwrite,omitempty"`
+	Offers    []offer           `json:"offers,omitempty"`
+	Disabled  map[string]string `json:"disabled,omitempty"`
 	Limit     int64             `json:"limit,omitempty"`
 	Partition int               `json:"partition,omitempty"`
 
@@ -32,10 +34,11 @@ type reply struct {
 	Batch  bool     `json:"batch"`
 	Tables []string `json:"tables"`
 	Class  string   `json:"class"`
-	// Missing says that the reader has no method for the offer.
-	Missing  bool   `json:"missing"`
-	Taken    []bool `json:"taken"`
-	Accepted bool   `json:"accepted"`
+	// Methods are those of the reader's that take an offer.
+	Methods []string `json:"methods"`
+	Taken   []bool   `json:"taken"`
+	// Hungry marks a reply that asks for rows to write, and is not a call's last.
+	Hungry bool `json:"hungry"`
 	// Interrupted says that the user's code was stopped at an arbitrary point.
 	Interrupted bool `json:"interrupted"`
 
@@ -49,6 +52,9 @@ func (r request) encode() ([]byte, error) {
 	}
 	message := binary.LittleEndian.AppendUint32(nil, uint32(1+len(r.blobs)))
 	for _, part := range append([][]byte{header}, r.blobs...) {
+		if uint64(len(part)) > math.MaxUint32 {
+			return nil, errors.New("a batch is larger than 4 GiB: select smaller values")
+		}
 		message = binary.LittleEndian.AppendUint32(message, uint32(len(part)))
 		message = append(message, part...)
 	}

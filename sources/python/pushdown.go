@@ -7,6 +7,8 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
+const oneLimit = "a reader is offered one limit, before the columns"
+
 // PushFilters calls pushFilters on a new reader. The answer has a Scan whenever
 // the reader was asked, even if it took nothing: it may use a filter as a hint.
 func (s scan) PushFilters(ctx context.Context, req connector.FilterRequest) (connector.FilterAnswer, error) {
@@ -18,7 +20,7 @@ func (s scan) PushFilters(ctx context.Context, req connector.FilterRequest) (con
 		switch {
 		case err != nil:
 			answer.Verdicts[i].Reason = err.Error()
-		case len(s.reader) > 0:
+		case s.answered(methodFilters, methodLimit, methodTopN, methodColumns):
 			answer.Verdicts[i].Reason = "a reader is offered filters once, before the limit"
 		default:
 			offered = append(offered, f)
@@ -29,28 +31,27 @@ func (s scan) PushFilters(ctx context.Context, req connector.FilterRequest) (con
 		return answer, nil
 	}
 
-	pushed, err := s.call(ctx, request{Call: "push_filters", Filters: offered, blobs: [][]byte{s.source}})
+	filtered, refusal, err := s.ask(ctx, offer{Method: methodFilters, Filters: offered})
 	if err != nil {
 		return connector.FilterAnswer{}, err
 	}
-	if pushed.Missing {
+	if refusal != "" {
 		for _, verdict := range verdicts {
-			verdict.Reason = "the reader has no pushFilters()"
+			verdict.Reason = refusal
 		}
 		return answer, nil
 	}
-	s.reader, s.filters, s.taken = pushed.blobs[0], offered, pushed.Taken
-	for i, verdict := range verdicts {
-		*verdict = s.verdict(i)
+	for i, taken := range filtered.offers[len(filtered.offers)-1].Taken {
+		*verdicts[i] = filtered.verdict(offered[i], taken)
 	}
-	answer.Scan = s
+	answer.Scan = filtered
 	return answer, nil
 }
 
-// verdict judges the reader's answer to the i-th filter that it was offered.
-func (s scan) verdict(i int) connector.Verdict {
-	switch f := s.filters[i]; {
-	case !s.taken[i]:
+// verdict judges the reader's answer to a filter that it was offered.
+func (s scan) verdict(f filter, taken bool) connector.Verdict {
+	switch {
+	case !taken:
 		return connector.Verdict{Reason: "the reader's pushFilters() returned it"}
 	case f.keepsNullsInPython() && !s.dropsNulls(f.Attribute):
 		return connector.Verdict{
@@ -63,30 +64,21 @@ func (s scan) verdict(i int) connector.Verdict {
 
 // dropsNulls reports whether the reader took an IsNotNull on the attribute.
 func (s scan) dropsNulls(attribute []string) bool {
-	for i, f := range s.filters {
-		if s.taken[i] && f.Class == classIsNotNull && slices.Equal(f.Attribute, attribute) {
-			return true
+	for _, o := range s.offers {
+		for i, f := range o.Filters {
+			if o.Taken[i] && f.Class == classIsNotNull && slices.Equal(f.Attribute, attribute) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// PushLimit calls pushLimit on a new reader, after replaying the filters on it.
+// PushLimit calls pushLimit on a new reader.
 func (s scan) PushLimit(ctx context.Context, req connector.LimitRequest) (connector.Answer, error) {
-	if s.limit > 0 {
-		return connector.Refuse("the reader already has a limit"), nil
+	if s.answered(methodLimit, methodTopN, methodColumns) {
+		return connector.Refuse(oneLimit), nil
 	}
-	pushed, err := s.call(ctx, request{
-		Call: "push_limit", Filters: s.filters, Taken: s.taken, Limit: req.Rows, blobs: [][]byte{s.source},
-	})
-	switch {
-	case err != nil:
-		return connector.Answer{}, err
-	case pushed.Missing:
-		return connector.Refuse("the reader has no pushLimit()"), nil
-	case !pushed.Accepted:
-		return connector.Refuse("the reader's pushLimit() returned False"), nil
-	}
-	s.reader, s.limit = pushed.blobs[0], req.Rows
-	return connector.Accept(s), nil
+	s.limit = req.Rows
+	return s.push(ctx, offer{Method: methodLimit, Limit: req.Rows})
 }

@@ -2,7 +2,7 @@ package python
 
 import (
 	"context"
-	"fmt"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -12,10 +12,8 @@ import (
 // A scan is a data source instance and the offers that its reader has accepted.
 // Methods take it by value, and an offer returns a changed copy.
 type scan struct {
-	workers *pool
-	table   string
-	class   string
-	secrets secrets
+	table
+	class string
 
 	schema *arrow.Schema
 	// schemaMessage is the schema in Arrow's IPC format, which decodes the batches.
@@ -24,15 +22,18 @@ type scan struct {
 	// empty until one has seen an offer.
 	source, reader []byte
 
-	// filters are those offered to the reader, and taken its answers.
-	filters []filter
-	taken   []bool
-	limit   int64
+	// offers are those that the reader has answered, in order.
+	offers []offer
+	// limit is how many rows of a partition are enough, or zero.
+	limit int64
+	// methods is shared by a table's scans. Once the first offer has set it, no
+	// reader is made just to find that it lacks a method.
+	methods *atomic.Pointer[[]string]
 }
 
-func openScan(ctx context.Context, workers *pool, table string, options map[string]string) (connector.Scan, error) {
-	s := scan{workers: workers, table: table, secrets: secretsIn(options)}
-	opened, err := s.call(ctx, request{Call: "open", Table: table, Options: options})
+func openScan(ctx context.Context, t table) (connector.Scan, error) {
+	s := scan{table: t, methods: new(atomic.Pointer[[]string])}
+	opened, err := s.call(ctx, request{Call: "open", Table: t.name, Options: t.options})
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +48,9 @@ func (s scan) Schema() *arrow.Schema { return s.schema }
 
 func (s scan) Describe() connector.Description {
 	return connector.Description{
-		Table:   connector.TableName{Schema: schemaName, Name: s.table},
-		Details: []connector.Detail{{Name: "Python", Value: s.class + " in " + s.workers.program.String()}},
+		Table:       connector.TableName{Schema: schemaName, Name: s.name},
+		Parallelism: s.workers.parallelism,
+		Details:     []connector.Detail{{Name: "Python", Value: s.class + " in " + s.workers.pool.program.String()}},
 	}
 }
 
@@ -63,17 +65,4 @@ func (s scan) Partitions(ctx context.Context) ([]connector.Partition, error) {
 		partitions[i] = partition{scan: &s, index: i, pickled: pickled}
 	}
 	return partitions, nil
-}
-
-func (s scan) call(ctx context.Context, req request) (reply, error) {
-	r, err := s.workers.call(ctx, req)
-	if err != nil {
-		return reply{}, s.failure(err)
-	}
-	return r, nil
-}
-
-// failure names the table in err, and takes the options' values out of it.
-func (s scan) failure(err error) error {
-	return fmt.Errorf("table %q: %w", s.table, s.secrets.hide(err))
 }

@@ -1,4 +1,4 @@
-// Package python reads tables from classes written against
+// Package python reads and writes tables through classes written against
 // pyspark.sql.datasource, in worker processes and without a JVM.
 //
 // Workers keep nothing of a query. A data source, its reader and its partitions
@@ -26,12 +26,16 @@ type Source struct {
 // or an importable module. No process starts until a query needs one. The
 // interpreter is $SCANT_PYTHON, or else python3 on the PATH.
 func New(fileOrModule string) *Source {
-	return &Source{workers: newPool(newProgram(fileOrModule))}
+	return &Source{workers: &pool{program: newProgram(fileOrModule)}}
 }
 
 // Begin implements [connector.Source].
-func (s *Source) Begin(context.Context, connector.Query) (connector.Session, error) {
-	return session{workers: s.workers}, nil
+func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Session, error) {
+	settings, err := parseSettings(query.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return session{workers: crew{pool: s.workers, settings: settings}}, nil
 }
 
 // Close ends the source's workers.
@@ -41,7 +45,7 @@ func (s *Source) Close() error {
 }
 
 type session struct {
-	workers *pool
+	workers crew
 }
 
 func (s session) Catalog(ctx context.Context) (connector.Catalog, error) {
@@ -57,18 +61,26 @@ func (s session) Catalog(ctx context.Context) (connector.Catalog, error) {
 }
 
 func (s session) Table(ctx context.Context, req connector.TableRequest) (connector.Scan, error) {
-	names, err := s.tableNames(ctx)
+	t, err := s.find(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	inSchema := req.Table.Schema == "" || req.Table.Schema == schemaName
-	if !inSchema || !slices.Contains(names, req.Table.Name) {
-		return nil, fmt.Errorf("%w: %q", connector.ErrNoTable, req.Table)
-	}
-	return openScan(ctx, s.workers, req.Table.Name, req.Options)
+	return openScan(ctx, t)
 }
 
 func (s session) Close() error { return nil }
+
+func (s session) find(ctx context.Context, req connector.TableRequest) (table, error) {
+	names, err := s.tableNames(ctx)
+	if err != nil {
+		return table{}, err
+	}
+	inSchema := req.Table.Schema == "" || req.Table.Schema == schemaName
+	if !inSchema || !slices.Contains(names, req.Table.Name) {
+		return table{}, fmt.Errorf("%w: %q", connector.ErrNoTable, req.Table)
+	}
+	return table{workers: s.workers, name: req.Table.Name, options: req.Options, secrets: secretsIn(req.Options)}, nil
+}
 
 func (s session) tableNames(ctx context.Context) ([]string, error) {
 	listed, err := s.workers.call(ctx, request{Call: "tables"})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,9 +17,14 @@ const exitGrace = time.Second
 type worker struct {
 	*process
 	reader *bufio.Reader
+
+	// timeout bounds each wait for the worker, unless it is zero. A worker that
+	// waits for the engine is not on the clock.
+	timeout  time.Duration
+	timedOut atomic.Bool
 }
 
-func startWorker(ctx context.Context, p program) (*worker, error) {
+func startWorker(ctx context.Context, p program, timeout time.Duration) (*worker, error) {
 	code, err := workerCode()
 	if err != nil {
 		return nil, err
@@ -27,10 +33,10 @@ func startWorker(ctx context.Context, p program) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{process: process, reader: bufio.NewReader(process.replies)}
+	w := &worker{process: process, reader: bufio.NewReader(process.replies), timeout: timeout}
 	err = w.killedBy(ctx, func() error {
-		if _, err := w.requests.Write(code); err != nil {
-			return w.lost(err)
+		if err := w.write(code); err != nil {
+			return err
 		}
 		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module})
 		return err
@@ -75,6 +81,11 @@ func (w *worker) send(req request) error {
 	if err != nil {
 		return err
 	}
+	return w.write(message)
+}
+
+func (w *worker) write(message []byte) error {
+	defer w.startClock()()
 	if _, err := w.requests.Write(message); err != nil {
 		return w.lost(err)
 	}
@@ -83,7 +94,9 @@ func (w *worker) send(req request) error {
 
 // receive returns the next reply. After an error the worker is idle or dead.
 func (w *worker) receive() (reply, error) {
+	stopClock := w.startClock()
 	r, err := readReply(w.reader)
+	stopClock()
 	if err != nil {
 		return reply{}, w.lost(err)
 	}
@@ -96,8 +109,28 @@ func (w *worker) receive() (reply, error) {
 	return r, nil
 }
 
+// startClock kills the worker unless stop is called within the timeout.
+func (w *worker) startClock() (stop func()) {
+	if w.timeout == 0 {
+		return func() {}
+	}
+	timer := time.AfterFunc(w.timeout, func() {
+		w.timedOut.Store(true)
+		w.kill()
+	})
+	return func() {
+		if !timer.Stop() {
+			<-w.reaped // No other query may be given a worker that is about to die.
+		}
+	}
+}
+
 // lost ends a worker whose channel failed, and says what became of it.
 func (w *worker) lost(cause error) error {
+	if w.timedOut.Load() {
+		return fmt.Errorf("the Python worker was silent for %s and was killed: "+
+			"if the source needs longer, raise the setting python.timeout, or set it to 0", w.timeout)
+	}
 	select {
 	case <-w.reaped:
 		return fmt.Errorf("the Python worker (%s) ended unexpectedly (%s): look for its last output on standard error",

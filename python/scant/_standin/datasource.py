@@ -7,9 +7,11 @@ from collections import UserDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from scant._offers import SortOrder, TableSample
 from scant._standin.errors import PySparkNotImplementedError
 from scant._standin.filters import Filter
 from scant._standin.types import StructType
+from scant._standin.writers import DataSourceWriter
 
 __all__ = ["DataSource", "DataSourceReader", "InputPartition"]
 
@@ -49,6 +51,10 @@ class DataSource:
         """Returns a new reader. It may be called more than once for a scan."""
         raise PySparkNotImplementedError(f"{type(self).__name__} has no reader()")
 
+    def writer(self, schema: StructType, overwrite: bool) -> DataSourceWriter:
+        """Returns the writer for rows of this schema. To overwrite is the writer's own work."""
+        raise PySparkNotImplementedError(f"{type(self).__name__} has no writer()")
+
 
 class InputPartition:
     """A part of a table that one call of read() returns. Subclass it to carry more."""
@@ -64,14 +70,24 @@ class InputPartition:
 class DataSourceReader(ABC):
     """Plans and reads one scan.
 
-    The reader is pickled between calls, so open connections inside read().
+    The reader is pickled between calls, so open connections inside read(). Offers
+    come in the order of the methods below. Each goes to a new reader on which the
+    earlier ones have been repeated, so every answer must be deterministic. A reader
+    that returns False is dropped, with whatever it changed.
     """
+
+    def pushSample(self, sample: TableSample) -> bool:
+        """Returns True to draw the sample itself, before any filter. Spark never calls it.
+
+        It must honour every field, and draw the same rows for the same seed.
+        """
+        return False
 
     def pushFilters(self, filters: list[Filter]) -> Iterable[Filter]:
         """Takes the filters that it can apply, and returns the other objects themselves.
 
         A filter that is not returned is not checked again. The answer must be
-        deterministic: the call is repeated on a new reader before pushLimit().
+        deterministic: the call is repeated on a new reader before each later offer.
         """
         return filters
 
@@ -79,7 +95,23 @@ class DataSourceReader(ABC):
         """Returns True to plan for a query that needs only this many rows.
 
         The limit is a hint: the reader may return more rows, but no fewer if it has
-        them. It is not offered while any filter is left to run after the scan.
+        them. A leftover filter, one that runs after the scan, blocks the offer.
+        """
+        return False
+
+    def pushTopN(self, orders: list[SortOrder], limit: int) -> bool:
+        """Returns True to plan for ORDER BY with LIMIT. Spark never calls it.
+
+        The first rows in that order must be among those read, in any position. Text
+        is ordered as Python orders it, so decline if a server would use a collation.
+        """
+        return False
+
+    def pruneColumns(self, requiredSchema: StructType) -> bool:
+        """Returns True if read() will yield just these columns. Spark never calls it.
+
+        There is at least one. A filter or an order that was taken still applies,
+        even if its column is not among them.
         """
         return False
 

@@ -4,7 +4,17 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from scant._standin import datasource, errors, filters, row, runtime, types, unserved
+from scant._standin import (
+    datasource,
+    errors,
+    filters,
+    objects,
+    row,
+    runtime,
+    types,
+    unserved,
+    writers,
+)
 from scant._worker import arrow_types
 
 
@@ -17,13 +27,13 @@ def install() -> None:
     _add("pyspark.taskcontext", TaskContext=runtime.TaskContext)
     _add("pyspark.sql", Row=row.Row, SparkSession=runtime.SparkSession)
     _add("pyspark.sql.session", SparkSession=runtime.SparkSession)
-    _add("pyspark.sql.types", types, Row=row.Row)
-    _add("pyspark.sql.datasource", datasource, filters, unserved, Row=row.Row)
+    _add("pyspark.sql.types", types, objects, Row=row.Row)
+    _add("pyspark.sql.datasource", datasource, filters, unserved, writers, Row=row.Row)
     _add("pyspark.sql.pandas")
     _add(
         "pyspark.sql.pandas.types",
-        to_arrow_type=_ignoring_settings(arrow_types.to_arrow_type),
-        to_arrow_schema=_ignoring_settings(arrow_types.to_arrow_schema),
+        to_arrow_type=_ignoring_settings(arrow_types.to_arrow_type, arrow_types.SPARK),
+        to_arrow_schema=_ignoring_settings(arrow_types.to_arrow_schema, arrow_types.SPARK),
         from_arrow_type=_ignoring_settings(arrow_types.from_arrow_type),
         from_arrow_schema=_ignoring_settings(arrow_types.from_arrow_schema),
     )
@@ -45,6 +55,6 @@ def _add(name: str, *sources: ModuleType, **members: Any) -> None:
         setattr(sys.modules[parent], child, module)
 
 
-def _ignoring_settings(convert: Any) -> Any:
+def _ignoring_settings(convert: Any, *fixed: Any) -> Any:
     """pyspark's helpers also take Spark's settings, which choose among types that Scant reads."""
-    return lambda value, *settings, **named_settings: convert(value)
+    return lambda value, *settings, **named_settings: convert(value, *fixed)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 
 class TaskContext:
-    """Describes the running read(). The private names are those that pyspark has."""
+    """Describes the running read() or write(). The private names are those that pyspark has."""
 
     _taskContext: ClassVar[TaskContext | None] = None
     _partitionId: int
@@ -17,7 +17,7 @@ class TaskContext:
 
     @classmethod
     def get(cls) -> TaskContext | None:
-        """Returns None outside read()."""
+        """Returns None outside read() and write()."""
         return cls._taskContext
 
     def partitionId(self) -> int:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 __all__ = [
     "ArrayType",
     "BinaryType",
     "BooleanType",
     "ByteType",
+    "CalendarIntervalType",
     "CharType",
     "DataType",
     "DateType",
@@ -18,6 +19,8 @@ __all__ = [
     "DecimalType",
     "DoubleType",
     "FloatType",
+    "GeographyType",
+    "GeometryType",
     "IntegerType",
     "LongType",
     "MapType",
@@ -29,9 +32,9 @@ __all__ = [
     "TimeType",
     "TimestampNTZType",
     "TimestampType",
+    "UserDefinedType",
     "VarcharType",
     "VariantType",
-    "VariantVal",
     "YearMonthIntervalType",
 ]
 
@@ -192,11 +195,41 @@ class VariantType(AtomicType):
     pass
 
 
-class VariantVal(NamedTuple):
-    """A variant in its binary encoding."""
+class CalendarIntervalType(DataType):
+    _name = "interval"
 
-    value: bytes
-    metadata: bytes
+
+class SpatialType(AtomicType):
+    def __init__(self, srid: int | str) -> None:
+        """Takes the number of a spatial reference system, or "ANY"."""
+        self.srid = -1 if srid == "ANY" else srid
+
+    def simpleString(self) -> str:
+        return f"{self.typeName()}({'any' if self.srid == -1 else self.srid})"
+
+
+class GeometryType(SpatialType):
+    pass
+
+
+class GeographyType(SpatialType):
+    pass
+
+
+class UserDefinedType(DataType):
+    """A class of your own, which a query sees in its stored form."""
+
+    @classmethod
+    def sqlType(cls) -> DataType:
+        """Returns the type of the stored form."""
+        raise NotImplementedError(f"{cls.__name__} has no sqlType()")
+
+    def serialize(self, obj: Any) -> Any:
+        """Returns an object's stored form."""
+        raise NotImplementedError(f"{type(self).__name__} has no serialize()")
+
+    def simpleString(self) -> str:
+        return "udt"
 
 
 class ArrayType(DataType):

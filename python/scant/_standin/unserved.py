@@ -1,29 +1,14 @@
-"""Base classes for writing and streaming, which Scant does not call.
+"""Base classes for streaming, which Scant does not call.
 
-They let a file that also defines a writer or a stream load for its batch reader.
+They let a file that also defines a stream load for its batch reader or writer.
 """
 
 __all__ = [
-    "DataSourceArrowWriter",
     "DataSourceStreamArrowWriter",
     "DataSourceStreamReader",
     "DataSourceStreamWriter",
-    "DataSourceWriter",
     "SimpleDataSourceStreamReader",
-    "WriterCommitMessage",
 ]
-
-
-class DataSourceWriter:
-    pass
-
-
-class DataSourceArrowWriter(DataSourceWriter):
-    pass
-
-
-class WriterCommitMessage:
-    pass
 
 
 class DataSourceStreamReader:

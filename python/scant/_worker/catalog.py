@@ -42,6 +42,24 @@ class Catalog:
         raise SourceError(f"{rivals} have the same name(): give each its own")
 
 
+def defines(source_class: type[DataSource], *methods: str) -> bool:
+    return all(
+        getattr(source_class, method, None) is not getattr(DataSource, method, None)
+        for method in methods
+    )
+
+
+def lacks(source_class: type[DataSource], method: str) -> SourceError:
+    """Returns the error for a class without reader() or writer()."""
+    complaint = f"{source_class.__name__} has no {method}()"
+    for streaming in f"stream{method.title()}", f"simpleStream{method.title()}":
+        if defines(source_class, streaming):
+            return SourceError(f"{complaint}, only {streaming}(): Scant runs batches, not streams")
+    if method == "reader" and defines(source_class, "writer"):
+        return SourceError(f"{complaint}: it can only be written, by COPY … TO or INSERT INTO")
+    return SourceError(f"{complaint}: define one, or use another table")
+
+
 def _table_name(source_class: type[DataSource]) -> str:
     advice = f"{source_class.__name__}.name() must be a @classmethod that returns a str"
     try:

@@ -79,6 +79,10 @@ class _Parser:
             parsed = self.fields()
         elif self.take("interval"):
             return self._interval()
+        elif self.take("geometry", "("):
+            return types.GeometryType(self._reference_system())
+        elif self.take("geography", "("):
+            return types.GeographyType(self._reference_system())
         else:
             return self._simple_type()
         self.expect(">")
@@ -126,7 +130,14 @@ class _Parser:
             return types.StringType(self._next(r"\w+", "a collation"))
         return make(*numbers)
 
+    def _reference_system(self) -> int | str:
+        srid = self._next("[0-9]+|any", "an SRID or ANY").upper()
+        self.expect(")")
+        return srid if srid == "ANY" else int(srid)
+
     def _interval(self) -> types.DataType:
+        if self._tokens[self._at : self._at + 1] in ([], [","], [">"]):
+            return types.CalendarIntervalType()
         first = self._next("|".join(_DAY_TIME_UNITS + _YEAR_MONTH_UNITS), "a unit of time").lower()
         units = _DAY_TIME_UNITS if first in _DAY_TIME_UNITS else _YEAR_MONTH_UNITS
         start = end = units.index(first)

@@ -34,6 +34,10 @@ def describe(error: BaseException) -> str:
     return text
 
 
+def method_name(owner: object, name: str) -> str:
+    return f"{type(owner).__name__}.{name}()"
+
+
 def show(value: object) -> str:
     """Describes a value briefly, with its type."""
     if isinstance(value, str) and len(value) > 200:

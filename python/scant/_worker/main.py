@@ -1,16 +1,20 @@
 """Serves the engine's calls, one at a time.
 
-    call          header                 blobs                      reply
-    load          file or module
-    tables                                                          tables
-    open          table, options                                    class; schema, source
-    push_filters  filters                source                     taken; reader
-    push_limit    filters, taken, limit  source                     accepted; reader
-    partitions                           source, reader or nothing  reader, each partition
-    read          partition, limit       schema, reader, partition  batches, then an end
+    call         header                     blobs                      reply
+    load         file or module
+    tables                                                             tables
+    open         table, options                                        class; schema, source
+    offer        offers, disabled           source                     methods, taken; reader
+    partitions   disabled                   source, reader or nothing  reader, each partition
+    read         partition, limit           schema, reader, partition  batches, then an end
+    open_writer  table, options, overwrite  schema                     writer
+    write                                   writer                     "hungry"s, then a message
+    commit                                  writer, message
+    abort                                   writer, message or nothing
 
 Any call may end with an error instead. During a read the engine also sends
-"more" and "stop", which have no reply.
+"more" and "stop", which have no reply. During a write it answers each "hungry"
+with "rows" or "end", and may send "stop".
 """
 
 import faulthandler
@@ -42,6 +46,7 @@ class _Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._calls: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._to_write: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._flow = Flow(channel)
         self._catalog = Catalog()
 
@@ -63,6 +68,8 @@ class _Worker:
                     self._flow.want_more()
                 case "stop":
                     self._flow.stop()
+                case "rows" | "end":
+                    self._to_write.put(message)
                 case _:
                     self._flow.reset()
                     self._calls.put(message)
@@ -78,15 +85,28 @@ class _Worker:
             case "open":
                 source_class = self._catalog.find(header["table"])
                 return planning.open_source(source_class, header.get("options", {}))
-            case "push_filters":
-                return planning.push_filters(blobs[0], header["filters"])
-            case "push_limit":
-                filters, taken = header.get("filters", []), header.get("taken", [])
-                return planning.push_limit(blobs[0], filters, taken, header["limit"])
+            case "offer":
+                return planning.offer(blobs[0], header["offers"], header.get("disabled", {}))
             case "partitions":
-                return planning.partitions(*blobs)
+                return planning.partitions(blobs[0], blobs[1], header.get("disabled", {}))
             case "read":
                 task = reading.Task(header.get("partition", 0), header.get("limit"), *blobs)
                 reading.read(task, self._flow)
                 return Message({"interrupted": self._flow.interrupted}, [])
+        return self._answer_writer(call)
+
+    def _answer_writer(self, call: Message) -> Message:
+        from scant._worker import writing  # A read starts sooner without it.
+
+        header, blobs = call
+        match header["call"]:
+            case "open_writer":
+                source_class = self._catalog.find(header["table"])
+                options, overwrite = header.get("options", {}), header.get("overwrite", False)
+                return writing.open_writer(source_class, options, overwrite, blobs[0])
+            case "write":
+                streams = writing.request_streams(self._channel, self._to_write)
+                return writing.write(blobs[0], streams, self._flow)
+            case "commit" | "abort":
+                return writing.finish(header["call"], *blobs)
         raise errors.SourceError(f"the worker has no call {header['call']!r}")

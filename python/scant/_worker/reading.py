@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from scant import TaskContext
-from scant._worker import batches, pickling
+from scant._worker import batches, pickling, storage
 from scant._worker.errors import SourceError, show
 from scant._worker.flow import Flow, Stopped
 from scant._worker.rows import RowBuffer
+from scant._worker.task_context import task_context
 
 _MAX_BATCH_ROWS = 8192
 # How long rows may wait for the rest of their batch.
@@ -30,9 +30,10 @@ class Task(NamedTuple):
 
 def read(task: Task, flow: Flow) -> None:
     schema = pa.ipc.read_schema(pa.py_buffer(task.schema))
-    with contextlib.suppress(Stopped), _task_context(task), contextlib.ExitStack() as cleanup:
+    with contextlib.suppress(Stopped), contextlib.ExitStack() as cleanup:
+        cleanup.enter_context(task_context(task.partition_id))
         with flow.user_code():
-            reader = pickling.loads(task.reader)
+            reader, declared = pickling.loads(task.reader)
             result = reader.read(pickling.loads(task.partition))
             if not isinstance(result, Iterable):
                 raise SourceError(
@@ -42,9 +43,13 @@ def read(task: Task, flow: Flow) -> None:
             if hasattr(items, "close"):
                 cleanup.callback(items.close)
             first = list(itertools.islice(items, 1))
-        if first:
-            send = _send_batches if isinstance(first[0], pa.RecordBatch) else _send_rows
-            send(itertools.chain(first, items), schema, task.limit or sys.maxsize, flow)
+        items, limit = itertools.chain(first, items), task.limit or sys.maxsize
+        names = set(schema.names)
+        fields = [field for field in declared.fields if field.name in names]
+        if first and isinstance(first[0], pa.RecordBatch):
+            _send_batches(storage.stored_batches(items, fields), schema, limit, flow)
+        elif first:
+            _send_rows(storage.stored_rows(items, fields), schema, limit, flow)
 
 
 def _send_batches(items: Iterator[Any], schema: pa.Schema, limit: int, flow: Flow) -> None:
@@ -110,16 +115,3 @@ class _Flusher:
                 if self._rows.taken == taken:
                     self.flush()
                 taken = self._rows.taken
-
-
-@contextlib.contextmanager
-def _task_context(task: Task) -> Iterator[None]:
-    context = TaskContext()
-    context._partitionId = context._taskAttemptId = task.partition_id
-    context._attemptNumber = context._stageId = 0
-    context._localProperties = {}
-    TaskContext._taskContext = context
-    try:
-        yield
-    finally:
-        TaskContext._taskContext = None
