@@ -2,7 +2,8 @@
 # Makes the Python environments that the tests use. Running it again is cheap.
 #
 #   scripts/python-env.sh           .build/venv: pyarrow and the development tools
-#   scripts/python-env.sh pyspark   also .build/venv-pyspark, with the real pyspark
+#   scripts/python-env.sh pyspark   also .build/venv-pyspark, with the real pyspark, and
+#                                   .build/python-sources, other people's data sources for both
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -22,7 +23,26 @@ make_env() {
 	echo "$*" >"$dir/packages"
 }
 
+# make_sources DIR PACKAGE LIBRARY... leaves a folder for PYTHONPATH. The package comes
+# without its declared needs, which include a documentation builder and end at Python 3.12.
+make_sources() {
+	dir=$1
+	shift
+	wanted=$*
+	if [ "$(cat "$dir/packages" 2>/dev/null)" = "$wanted" ]; then
+		return
+	fi
+	echo "making $dir" >&2
+	rm -rf "$dir"
+	install=".build/venv/bin/python -m pip install --quiet --disable-pip-version-check --target $dir"
+	$install --no-deps --ignore-requires-python "$1"
+	shift
+	$install "$@"
+	echo "$wanted" >"$dir/packages"
+}
+
 make_env .build/venv "$pyarrow" "$pytest" ruff==0.17.8 mypy==2.5.0
 if [ $# -gt 0 ]; then
 	make_env .build/venv-pyspark "$pyarrow" "$pytest" pyspark==4.3.0
+	make_sources .build/python-sources pyspark-data-sources==0.1.11 faker==23.3.0 requests==2.32.5
 fi

@@ -112,10 +112,10 @@ func TestOrderThatPythonLacksIsNotOffered(t *testing.T) {
 	scan := attach(t, eager).scan()
 	lower := connector.Call{Name: "lower", Args: []connector.Expr{scantest.Column(scan, "name")}}
 	for want, key := range map[string]connector.SortKey{
-		"odd: None has no place in Python's order, and the column is not declared NOT NULL": descending(scan, "odd"),
-		"score: SQL puts NaN above every number, and Python does not":                       descending(scan, "score"),
-		"tags: SQL and Python order the type array<int> differently":                        descending(scan, "tags"),
-		"lower(name): a Python reader has no filter for the function lower":                 {Expr: lower},
+		"odd: the column is not declared NOT NULL, and Python cannot order None": descending(scan, "odd"),
+		"score: SQL puts NaN above every number, and Python does not":            descending(scan, "score"),
+		"tags: SQL and Python order the type array<int> differently":             descending(scan, "tags"),
+		"lower(name): a Python reader has no filter for the function lower":      {Expr: lower},
 	} {
 		answer := must(pushTopN(t, scan, 1, descending(scan, "id"), key))(t)
 		expect(t, []connector.Answer{answer}, connector.Refuse("pushTopN() is offered no order by %s", want))

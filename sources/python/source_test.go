@@ -3,7 +3,6 @@ package python_test
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -199,9 +198,7 @@ func TestWhatIsMissingSaysWhatToDo(t *testing.T) {
 
 func TestTheManualsExample(t *testing.T) {
 	useEnvironment(t, "venv")
-	manual := must(os.ReadFile(scantest.Root("docs", "python.md")))(t)
-	_, script, _ := strings.Cut(string(manual), "```python\n")
-	script, _, _ = strings.Cut(script, "```")
+	script := pythonBlocks(t, "python.md")[0]
 	f := fixture{t: t, session: scantest.Begin(t, python.New(writeFile(t, t.TempDir(), "squares.py", script)))}
 	scan := must(f.open("squares", map[string]string{"rows": "100"}))(t)
 	expect(t, scantest.Rows(t, must(pushLimit(t, scan, 3))(t).Scan), "0|0", "1|1", "2|4")

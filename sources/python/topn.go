@@ -47,7 +47,7 @@ func (s scan) sortable(expr connector.Expr) ([]string, error) {
 	case arrow.IsNested(id) || id == arrow.NULL:
 		return nil, fmt.Errorf("SQL and Python order the type %s differently", connector.TypeName(key.typ))
 	case key.nullable && !s.dropsNulls(key.path):
-		return nil, errors.New("None has no place in Python's order, and the column is not declared NOT NULL")
+		return nil, errors.New("the column is not declared NOT NULL, and Python cannot order None")
 	}
 	return key.path, nil
 }

@@ -64,7 +64,7 @@ func ids(t testing.TB, count int, last error) batches {
 
 func batchOf(t testing.TB, schema *arrow.Schema, rows string) arrow.RecordBatch {
 	t.Helper()
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
 	return must(batch, err)(t)
 }
 
@@ -132,12 +132,12 @@ func TestWriteHoldsFewBatches(t *testing.T) {
 	f := attach(t, writes("for row in rows: note(row.id)\nreturn Wrote(0)"))
 	succeed(t, f.write(func(yield func(arrow.RecordBatch, error) bool) {
 		made := 0
-		for batch := range ids(t, 200, nil) {
+		for batch, err := range ids(t, 200, nil) {
 			if ahead := made - len(f.notes()); ahead > 1 {
 				t.Errorf("the query is %d batches ahead of the writer", ahead)
 			}
 			made++
-			if !yield(batch, nil) {
+			if !yield(batch, err) {
 				return
 			}
 		}
