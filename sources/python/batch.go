@@ -28,14 +28,26 @@ type decoder struct {
 }
 
 func newDecoder(schemaMessage []byte) (decoder, error) {
-	next := &nextMessage{encoded: schemaMessage}
+	metadata, _, err := splitMessage(schemaMessage)
+	if err != nil {
+		return decoder{}, err
+	}
+	next := &nextMessage{ipc.NewMessage(metadata, memory.NewBufferBytes(nil))}
 	reader, err := ipc.NewReaderFromMessageReader(next)
 	return decoder{reader: reader, next: next}, err
 }
 
-// decode returns a batch that the caller must release.
+// decode returns a batch that the caller must release, which recycles the message.
 func (d decoder) decode(message []byte) (arrow.RecordBatch, error) {
-	d.next.encoded = message
+	metadata, bodyStart, err := splitMessage(message)
+	if err != nil {
+		return nil, err
+	}
+	body := recycledBuffer(message, bodyStart)
+	defer body.Release()
+	d.next.message = ipc.NewMessage(metadata, body)
+	defer d.next.message.Release()
+
 	batch, err := d.reader.Read()
 	if err != nil {
 		return nil, fmt.Errorf("decode the worker's batch: %w", err)
@@ -46,23 +58,23 @@ func (d decoder) decode(message []byte) (arrow.RecordBatch, error) {
 
 func (d decoder) close() { d.reader.Release() }
 
-// nextMessage is an ipc.MessageReader of one message at a time, in Go's own memory.
-type nextMessage struct {
-	encoded []byte
+// splitMessage reads the encoding: a marker, the metadata's length, the metadata, the body.
+func splitMessage(encoded []byte) (metadata *memory.Buffer, bodyStart int, err error) {
+	const prefix = 8
+	if len(encoded) >= prefix {
+		if end := prefix + int(binary.LittleEndian.Uint32(encoded[4:])); end <= len(encoded) {
+			return memory.NewBufferBytes(encoded[prefix:end]), end, nil
+		}
+	}
+	return nil, 0, fmt.Errorf("decode the worker's message: %w", io.ErrUnexpectedEOF)
 }
 
-// Message splits the encoding: a marker, the metadata's length, the metadata, the body.
-func (n *nextMessage) Message() (*ipc.Message, error) {
-	const prefix = 8
-	if len(n.encoded) < prefix {
-		return nil, io.ErrUnexpectedEOF
-	}
-	length, rest := int(binary.LittleEndian.Uint32(n.encoded[4:])), n.encoded[prefix:]
-	if length > len(rest) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	return ipc.NewMessage(memory.NewBufferBytes(rest[:length]), memory.NewBufferBytes(rest[length:])), nil
+// nextMessage is an ipc.MessageReader of the one message that it was last given.
+type nextMessage struct {
+	message *ipc.Message
 }
+
+func (n *nextMessage) Message() (*ipc.Message, error) { return n.message, nil }
 
 func (*nextMessage) Retain()  {}
 func (*nextMessage) Release() {}
