@@ -60,3 +60,26 @@ def test_refuses(spark_type, column, message):
 def test_columns_must_have_the_schemas_names():
     with pytest.raises(SourceError, match=r"has the columns \['C'\], and must have \['c'\]"):
         check("bigint", pa.array([1]), name="C")
+
+
+@pytest.mark.parametrize(
+    ("offsets", "text", "message"),
+    [
+        ([1, 2], "é".encode(), "UTF8"),
+        ([1], b"\xff", "UTF8"),
+        ([9, 2], b"ab", "out of bounds"),
+        ([2, 1, 2], b"ab", "non-monotonic"),
+    ],
+)
+@pytest.mark.parametrize("skipped", [0, 100])
+def test_a_long_column_is_checked_to_its_end(offsets, text, message, skipped):
+    rows = 5000
+    column = strings([*range(rows + 1), *(rows + end for end in offsets)], b"a" * rows + text)
+    assert check("string", column[skipped:rows]).to_pylist() == ["a"] * (rows - skipped)
+    with pytest.raises(SourceError, match=message):
+        check("string", column[skipped:])
+
+
+@pytest.mark.parametrize("value", ["", "é", None])
+def test_a_long_column_need_not_hold_ascii(value):
+    assert check("string", pa.array([value] * 5000, pa.string())).to_pylist() == [value] * 5000

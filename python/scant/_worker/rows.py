@@ -1,5 +1,6 @@
 """Gathers rows, and turns them into Arrow a column at a time."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -103,10 +104,10 @@ class _Column:
     def _build(self, cells: list[Any]) -> pa.Array:
         if self.is_mutable:
             return pa.array(cells, self._type)
-        classes = set(map(type, cells))
+        classes = _classes(cells)
         if not classes <= self._ready:
             cells = list(map(self._convert, cells))
-            classes = set(map(type, cells))
+            classes = _classes(cells)
         packed = packing.pack(cells, classes, self._type)
         return pa.array(cells, self._type) if packed is None else packed
 
@@ -123,3 +124,12 @@ class _Column:
             f"row {row + 1}, column {self._field.name!r}: {show(value)}"
             f" does not fit the type {spark_name(self._type)}: {why}"
         )
+
+
+def _classes(cells: list[Any]) -> set[type]:
+    """Most columns have one class, and counting it is faster than filling a set."""
+    if cells:
+        first = type(cells[0])
+        if type(cells[-1]) is first and operator.countOf(map(type, cells), first) == len(cells):
+            return {first}
+    return set(map(type, cells))
