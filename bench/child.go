@@ -17,9 +17,14 @@ type child struct {
 	output *bufio.Reader
 }
 
-func startChild(ctx context.Context, interpreter string, env []string, args ...string) (*child, error) {
-	cmd := exec.CommandContext(ctx, interpreter, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+// script is the command for a file in bench/python, which may import the package scant.
+func script(ctx context.Context, interpreter, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, interpreter, append([]string{"bench/python/" + name}, args...)...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "PYTHONPATH=python"), os.Stderr
+	return cmd
+}
+
+func startChild(cmd *exec.Cmd) (*child, error) {
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr); err != nil {

@@ -56,6 +56,13 @@ func (s *session) draining(sql string) contender {
 	return timed(func() error { return s.each(sql, func(arrow.RecordBatch) {}) })
 }
 
+// countReceived receives a query's whole result as Arrow, and answers with its number of rows.
+func (s *session) countReceived(sql string) ([]string, error) {
+	var rows int64
+	err := s.each(sql, func(batch arrow.RecordBatch) { rows += batch.NumRows() })
+	return []string{fmt.Sprint(rows)}, err
+}
+
 // rows returns each row as its values joined by "|".
 func (s *session) rows(sql string) ([]string, error) {
 	var rows []string

@@ -54,6 +54,7 @@ var workloads = []struct {
 	{"python-cold", pythonCold},
 	{"python-tuples", pythonTuples},
 	{"python-batches", pythonBatches},
+	{"python-stored", pythonStored},
 }
 
 func main() {
@@ -90,6 +91,8 @@ func report(c config, only string) error {
 			switch {
 			case c.quick:
 				o.target = "not judged at this size"
+			case o.target == "":
+				o.target = "none"
 			case o.peerless:
 				o.target += ": not judged"
 			case o.met:

@@ -42,16 +42,22 @@ func timed(work func() error) contender {
 // race runs the contenders in turn, round after round, so that a change in the
 // machine's speed falls on all alike. A first round warms them up and is not counted.
 func race(rounds int, contenders ...contender) ([]timing, error) {
+	if _, err := raceWarm(1, contenders...); err != nil {
+		return nil, err
+	}
+	return raceWarm(rounds, contenders...)
+}
+
+// raceWarm is race for contenders that have had their first round.
+func raceWarm(rounds int, contenders ...contender) ([]timing, error) {
 	timings := make([]timing, len(contenders))
-	for round := range rounds + 1 {
+	for range rounds {
 		for i, run := range contenders {
 			elapsed, err := run()
 			if err != nil {
 				return nil, err
 			}
-			if round > 0 {
-				timings[i] = append(timings[i], elapsed)
-			}
+			timings[i] = append(timings[i], elapsed)
 		}
 	}
 	return timings, nil

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -21,13 +19,12 @@ func startPeer(ctx context.Context, c config, engine string, p products) (peer, 
 	if c.peers == "" {
 		return peer{}, errNoPeer
 	}
-	engine = strings.ToLower(engine)
-	script, err := startChild(ctx, filepath.Join(c.peers, engine, "bin", "python"), nil,
-		"bench/python/peer.py", engine, p.table, strconv.Itoa(p.rows), strconv.Itoa(p.partitions))
+	interpreter := filepath.Join(c.peers, engine, "bin", "python")
+	started, err := startChild(script(ctx, interpreter, "peer.py", append([]string{engine}, p.arguments()...)...))
 	if err != nil {
 		return peer{}, fmt.Errorf("%w: %w", errNoPeer, err)
 	}
-	return peer{script}, nil
+	return peer{started}, nil
 }
 
 func (p peer) rows(sql string) ([]string, error) {

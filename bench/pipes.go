@@ -27,10 +27,9 @@ func startPipes(ctx context.Context, c config, p products) (pipes, error) {
 	var all pipes
 	var sum totals
 	for index := range p.partitions {
-		script, err := startChild(ctx, c.python, []string{"PYTHONPATH=python"},
-			"bench/python/pipe.py", strconv.Itoa(p.rows), strconv.Itoa(p.partitions), strconv.Itoa(index))
+		started, err := startChild(script(ctx, c.python, "pipe.py", append([]string{strconv.Itoa(index)}, p.arguments()...)...))
 		if err == nil {
-			all = append(all, &pipe{child: script})
+			all = append(all, &pipe{child: started})
 			err = all[index].decode(&sum)
 		}
 		if err != nil {

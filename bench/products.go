@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const productsScript = "bench/python/products.py"
@@ -17,11 +19,18 @@ const totalsSQL = "SELECT count(*) AS n, CAST(sum(id) AS BIGINT) AS ids, CAST(su
 type products struct {
 	table            string
 	rows, partitions int
+	// path is the file of the table "stored".
+	path string
+}
+
+// arguments names the table to a script in bench/python.
+func (p products) arguments() []string {
+	return []string{p.table, strconv.Itoa(p.rows), strconv.Itoa(p.partitions), p.path}
 }
 
 // inScant is the table's name in a source attached as src.
 func (p products) inScant() string {
-	return fmt.Sprintf("src.%s(rows := '%d', partitions := '%d')", p.table, p.rows, p.partitions)
+	return fmt.Sprintf("src.%s(rows := '%d', partitions := '%d', path := %s)", p.table, p.rows, p.partitions, sqltext.QuoteString(p.path))
 }
 
 // first works out the table's first rows, without any engine.

@@ -33,6 +33,7 @@ func pythonCold(ctx context.Context, c config) ([]outcome, error) {
 			return time.Since(start), err
 		}
 	}
-	return raceRivals("`LIMIT 5` on a Python source, a whole process from cold", c.sized(5), ours,
-		rival{"Spark", cold("spark"), 30, "30× Spark"}, rival{"Sail", cold("sail"), 1, "ahead of Sail"})
+	return raceRivals("`LIMIT 5` on a Python source, a whole process from cold", c.sized(3), ours,
+		rival{name: "Spark", run: cold("spark"), speed: 30, target: "30× Spark"},
+		rival{name: "Sail", run: cold("sail"), speed: 1, target: "ahead of Sail"})
 }

@@ -9,7 +9,10 @@ import (
 type rival struct {
 	name string
 	run  contender
-	// speed is the least that Scant's speed may be, as a multiple of the rival's.
+	// warmUps is how many runs it needs beyond the one that every contender gets.
+	warmUps int
+	// speed is the least that Scant's speed may be, as a multiple of the rival's. It is
+	// zero where there is no target.
 	speed  float64
 	target string
 }
@@ -17,12 +20,15 @@ type rival struct {
 // raceRivals gives an outcome for each rival. One that cannot run at first is reported
 // as not run. Any later failure, and any wrong answer, is an error.
 func raceRivals(measure string, rounds int, ours contender, rivals ...rival) ([]outcome, error) {
+	if _, err := ours(); err != nil {
+		return nil, err
+	}
 	outcomes := make([]outcome, len(rivals))
 	contenders := []contender{ours}
 	var running []int
 	for i, r := range rivals {
 		outcomes[i] = outcome{measure: measure, target: r.target}
-		switch _, err := r.run(); {
+		switch _, err := raceWarm(1+r.warmUps, r.run); {
 		case errors.Is(err, errNoPeer):
 			outcomes[i].peer, outcomes[i].result, outcomes[i].peerless = fmt.Sprintf("%s, %v", r.name, err), "none", true
 		case err != nil:
@@ -31,7 +37,7 @@ func raceRivals(measure string, rounds int, ours contender, rivals ...rival) ([]
 			contenders, running = append(contenders, r.run), append(running, i)
 		}
 	}
-	timings, err := race(rounds, contenders...)
+	timings, err := raceWarm(rounds, contenders...)
 	if err != nil {
 		return nil, err
 	}

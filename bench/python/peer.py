@@ -1,6 +1,6 @@
 """Runs SQL on a table of products.py in Spark or Sail.
 
-    peer.py spark|sail TABLE ROWS PARTITIONS
+    peer.py spark|sail TABLE ROWS PARTITIONS PATH
 
 Each line of the input is a query of the view "products". Each line of the output
 is its answer: a JSON list of rows, whose values are joined by "|".
@@ -22,7 +22,7 @@ SPARK_SETTINGS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.log.level": "ERROR",
     "spark.driver.memory": "2g",
-    "spark.python.unix.domain.socket.enabled": "true",
+    "spark.buffer.size": str(1 << 20),
     "spark.sql.adaptive.enabled": "false",
 }
 
@@ -48,15 +48,15 @@ def start_sail() -> Any:
     return session
 
 
-def main(engine: str, table: str, rows: str, partitions: str) -> None:
+def main(engine: str, table: str, rows: str, partitions: str, path: str) -> None:
     # Whatever else an engine prints must not pass for an answer.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
     session = {"spark": start_spark, "sail": start_sail}[engine]()
-    session.dataSource.register({"tuples": products.Tuples, "batches": products.Batches}[table])
-    frame = session.read.format(table).options(rows=rows, partitions=partitions).load()
+    session.dataSource.register(products.SOURCES[table])
+    frame = session.read.format(table).options(rows=rows, partitions=partitions, path=path).load()
     frame.createOrReplaceTempView("products")
     for query in sys.stdin:
         answer = ["|".join(map(show, row)) for row in session.sql(query).collect()]

@@ -1,6 +1,6 @@
-"""Writes one partition of products.py's batches to standard output as Arrow IPC, with no engine.
+"""Writes one partition of a table of products.py to standard output as Arrow IPC.
 
-    pipe.py ROWS PARTITIONS INDEX
+    pipe.py INDEX TABLE ROWS PARTITIONS PATH
 
 It writes one stream for each line of its input, so it can be timed warm.
 """
@@ -15,13 +15,13 @@ import pyarrow as pa
 from scant._standin import modules
 
 
-def main(rows: str, partitions: str, index: str) -> None:
+def main(index: str, table: str, rows: str, partitions: str, path: str) -> None:
     modules.install()  # The source imports pyspark's classes.
-    from products import BatchReader
+    from products import SOURCES
 
     with contextlib.suppress(AttributeError, OSError):  # Only Linux can resize a pipe.
         fcntl.fcntl(sys.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
-    reader = BatchReader({"rows": rows, "partitions": partitions})
+    reader = SOURCES[table]({"rows": rows, "partitions": partitions, "path": path}).reader(None)
     for _ in sys.stdin:
         batches = reader.read(reader.partitions()[int(index)])
         first = next(batches)

@@ -1,4 +1,4 @@
-"""One table of generated products, as tuples and as Arrow batches. Every engine runs this file."""
+"""One table of products, served in three ways. Every engine runs this file."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -40,17 +40,33 @@ class BatchReader(SpanReader):
     def read(self, partition: Span) -> Iterator[pa.RecordBatch]:
         import pyarrow.compute as pc
 
+        # Plain constants would cost more in some engines' environments than in others':
+        # pyarrow looks for optional packages each time that it infers a type.
+        prefix, space, quarter = pa.scalar("product"), pa.scalar(" "), pa.scalar(0.25)
+        zero, low_two, low_seven = pa.scalar(0), pa.scalar(3), pa.scalar(127)
         for start in range(partition.start, partition.stop, BATCH_ROWS):
             ids = pa.arange(start, min(start + BATCH_ROWS, partition.stop))
             yield pa.record_batch(
                 {
                     "id": ids,
-                    "name": pc.binary_join_element_wise("product", ids.cast(pa.string()), " "),
-                    "price": pc.multiply(ids, 0.25),
-                    "quantity": pc.bit_wise_and(ids, 127).cast(pa.int32()),
-                    "active": pc.not_equal(pc.bit_wise_and(ids, 3), 0),
+                    "name": pc.binary_join_element_wise(prefix, ids.cast(pa.string()), space),
+                    "price": pc.multiply(ids, quarter),
+                    "quantity": pc.bit_wise_and(ids, low_seven).cast(pa.int32()),
+                    "active": pc.not_equal(pc.bit_wise_and(ids, low_two), zero),
                 }
             )
+
+
+class FileReader(SpanReader):
+    """Reads the file that store.py wrote to the option path. Its batches cost next to nothing."""
+
+    def __init__(self, options: Mapping[str, str]) -> None:
+        super().__init__(options)
+        self.path = options["path"]
+
+    def read(self, partition: Span) -> Iterator[pa.RecordBatch]:
+        table = pa.ipc.open_file(pa.memory_map(self.path)).read_all()
+        yield from table[partition.start : partition.stop].to_batches()
 
 
 class Tuples(DataSource):
@@ -75,3 +91,18 @@ class Batches(DataSource):
 
     def reader(self, schema: StructType) -> DataSourceReader:
         return BatchReader(self.options)
+
+
+class Stored(DataSource):
+    @classmethod
+    def name(cls) -> str:
+        return "stored"
+
+    def schema(self) -> str:
+        return SCHEMA
+
+    def reader(self, schema: StructType) -> DataSourceReader:
+        return FileReader(self.options)
+
+
+SOURCES = {source.name(): source for source in (Tuples, Batches, Stored)}
