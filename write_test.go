@@ -81,6 +81,7 @@ func TestWaysToWriteToASource(t *testing.T) {
 }
 
 func TestNoPrefixOfAStatementPanics(t *testing.T) {
+	t.Chdir(t.TempDir()) // Some prefixes are a COPY to a file.
 	var writes []string
 	c := open(t, sources{"out": sink{writes: &writes}})
 	for _, statement := range []string{

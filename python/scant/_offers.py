@@ -6,10 +6,14 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class SortOrder:
-    """A key for pushTopN(). Its values are never None, and compare as Python's do."""
+    """A key for pushTopN(). Its values compare as Python's do.
+
+    None goes first if nullsFirst is set and last otherwise, in either direction.
+    """
 
     attribute: tuple[str, ...]
     descending: bool
+    nullsFirst: bool
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 package python_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/scant-sql/scant/connector"
@@ -27,7 +28,10 @@ class Eager(DataSourceReader):
     def pushTopN(self, orders, limit):
         self.calls.append((orders, limit))
         for order in reversed(orders):
-            self.rows.sort(key=lambda row: row[order.attribute[0]], reverse=order.descending)
+            name = order.attribute[0]
+            nulls = [row for row in self.rows if row[name] is None]
+            rest = sorted((row for row in self.rows if row[name] is not None), key=lambda row: row[name], reverse=order.descending)
+            self.rows = nulls + rest if order.nullsFirst else rest + nulls
         del self.rows[limit:]
         return True
     def pruneColumns(self, requiredSchema):
@@ -71,7 +75,7 @@ func TestOffersReachOneReaderInOrder(t *testing.T) {
 		expect(t, []string{scan.Schema().Field(0).Name, scan.Schema().Field(1).Name}, "name", "score")
 		expect(t, f.notes(),
 			"[TableSample(lowerBound=0.0, upperBound=0.5, withReplacement=False, seed=4611686018427387905, method='SYSTEM'), "+
-				"'filters', ([SortOrder(attribute=('id',), descending=True)], 1), 'struct<name:string,score:double>']",
+				"'filters', ([SortOrder(attribute=('id',), descending=True, nullsFirst=False)], 1), 'struct<name:string,score:double>']",
 			"2 cells")
 	})
 }
@@ -112,19 +116,22 @@ func TestOrderThatPythonLacksIsNotOffered(t *testing.T) {
 	scan := attach(t, eager).scan()
 	lower := connector.Call{Name: "lower", Args: []connector.Expr{scantest.Column(scan, "name")}}
 	for want, key := range map[string]connector.SortKey{
-		"odd: the column is not declared NOT NULL, and Python cannot order None": descending(scan, "odd"),
-		"score: SQL puts NaN above every number, and Python does not":            descending(scan, "score"),
-		"tags: SQL and Python order the type array<int> differently":             descending(scan, "tags"),
-		"lower(name): a Python reader has no filter for the function lower":      {Expr: lower},
+		"score: SQL puts NaN above every number, and Python does not":       descending(scan, "score"),
+		"tags: SQL and Python order the type array<int> differently":        descending(scan, "tags"),
+		"lower(name): a Python reader has no filter for the function lower": {Expr: lower},
 	} {
 		answer := must(pushTopN(t, scan, 1, descending(scan, "id"), key))(t)
 		expect(t, []connector.Answer{answer}, connector.Refuse("pushTopN() is offered no order by %s", want))
 	}
+}
 
-	notNull := connector.Not{Input: connector.IsNull{Input: scantest.Column(scan, "odd")}}
-	scan = must(pushFilters(t, scan, notNull))(t).Scan
-	scan = must(pushTopN(t, scan, 1, descending(scan, "odd"), descending(scan, "id")))(t).Scan
-	expect(t, scantest.Rows(t, scan), "b|5|1|0.5|[]")
+func TestTopNSaysWhereNullsGo(t *testing.T) {
+	scan := attach(t, strings.Replace(eager, "odd=i % 2", "odd=i % 2 or None", 1)).scan()
+	odd := descending(scan, "odd")
+	expect(t, scantest.Rows(t, must(pushTopN(t, scan, 1, odd, descending(scan, "id")))(t).Scan), "b|5|1|0.5|[]")
+	odd.NullsFirst = true
+	rows := scantest.Rows(t, must(pushTopN(t, scan, 1, odd))(t).Scan)
+	expect(t, []string{strings.Split(rows[0], "|")[2]}, "(null)")
 }
 
 func TestCollatedTextIsLeftToTheEngine(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/scant-sql/scant/connector"
@@ -55,12 +56,12 @@ func parseSettings(values map[string]string) (settings, error) {
 
 func switchFor(methods ...string) func(*settings, string, string) error {
 	return func(into *settings, name, value string) error {
-		on, err := strconv.ParseBool(value)
-		if err != nil {
-			return errors.New("it takes true or false")
-		}
-		if on {
+		switch strings.ToLower(value) {
+		case "true", "on", "1":
 			return nil
+		case "false", "off", "0":
+		default:
+			return errors.New("it takes true or false")
 		}
 		if into.disabled == nil {
 			into.disabled = map[string]string{}

@@ -14,6 +14,7 @@ import (
 type sortOrder struct {
 	Attribute  []string `json:"attribute"`
 	Descending bool     `json:"descending"`
+	NullsFirst bool     `json:"nullsFirst"`
 }
 
 // PushTopN calls pushTopN on a new reader. The read is not cut at req.Rows as it
@@ -28,12 +29,12 @@ func (s scan) PushTopN(ctx context.Context, req connector.TopNRequest) (connecto
 		if err != nil {
 			return connector.Refuse("pushTopN() is offered no order by %s: %v", key.Expr, err), nil
 		}
-		o.Orders = append(o.Orders, sortOrder{Attribute: path, Descending: key.Descending})
+		o.Orders = append(o.Orders, sortOrder{Attribute: path, Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
 	return s.push(ctx, o)
 }
 
-// sortable returns the path of a key that Python's sorted() orders as SQL does.
+// sortable returns the path of a key whose values Python orders as SQL does.
 // Text is such a key: code points and their UTF-8 bytes have the same order. Its
 // error is the reason why expr is not.
 func (s scan) sortable(expr connector.Expr) ([]string, error) {
@@ -46,8 +47,6 @@ func (s scan) sortable(expr connector.Expr) ([]string, error) {
 		return nil, errors.New("SQL puts NaN above every number, and Python does not")
 	case arrow.IsNested(id) || id == arrow.NULL:
 		return nil, fmt.Errorf("SQL and Python order the type %s differently", connector.TypeName(key.typ))
-	case key.nullable && !s.dropsNulls(key.path):
-		return nil, errors.New("the column is not declared NOT NULL, and Python cannot order None")
 	}
 	return key.path, nil
 }

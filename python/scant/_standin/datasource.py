@@ -103,7 +103,8 @@ class DataSourceReader(ABC):
         """Returns True to plan for ORDER BY with LIMIT. Spark never calls it.
 
         The first rows in that order must be among those read, in any position. Text
-        is ordered as Python orders it, so decline if a server would use a collation.
+        is ordered as Python orders it, so decline if a server would use a collation,
+        or would put nulls elsewhere.
         """
         return False
 

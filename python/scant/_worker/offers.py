@@ -45,7 +45,10 @@ def _arguments(offer: Offer, schema: StructType) -> list[Any]:
         case "pushSample":
             return [TableSample(**_with_float_bounds(offer["sample"]))]
         case "pushTopN":
-            orders = [SortOrder(tuple(o["attribute"]), o["descending"]) for o in offer["orders"]]
+            orders = [
+                SortOrder(tuple(o["attribute"]), o["descending"], o["nullsFirst"])
+                for o in offer["orders"]
+            ]
             return [orders, offer["limit"]]
         case "pruneColumns":
             return [StructType([schema[name] for name in offer["columns"]])]
