@@ -2,8 +2,6 @@ package sqlite
 
 import (
 	"errors"
-	"fmt"
-	"hash/fnv"
 	"strconv"
 	"strings"
 	"time"
@@ -15,37 +13,14 @@ import (
 	"github.com/scant-sql/scant/sources/sqldb"
 )
 
-// registerFunctions adds the functions that the dialect's SQL calls. All are deterministic.
+// registerFunctions adds the Go functions that the dialect's SQL calls. All are deterministic.
 func registerFunctions(conn *sqlite3.SQLiteConn) error {
 	return errors.Join(
-		conn.RegisterFunc("draw", draw, true),
 		conn.RegisterFunc("draw_key", drawKey, true),
 		conn.RegisterFunc("read_as", readAs, true),
 		conn.RegisterFunc("exact_double", exactDouble, true),
 		conn.RegisterFunc("exact_like", exactLike, true),
 	)
-}
-
-// draw hashes a seed and a rowid to [0, 1), so a row draws the same under any plan.
-// It is the rowid-th output of SplitMix64.
-func draw(seed, rowid int64) float64 {
-	const step = 0x9e3779b97f4a7c15
-	return float64(mix(mix(uint64(seed)+step)+uint64(rowid)*step)>>11) / (1 << 53)
-}
-
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// drawKey is draw for a table that has a primary key in place of a rowid.
-func drawKey(seed int64, key ...any) float64 {
-	hash := fnv.New64a()
-	for _, value := range key {
-		_, _ = fmt.Fprintf(hash, "%#v,", value) // A hash never fails.
-	}
-	return draw(seed, int64(hash.Sum64()))
 }
 
 // readAs fails where the reader would. It returns a date or timestamp as text in
