@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// fromCSV rewrites rows of products in the form that the other answers have.
+var fromCSV = strings.NewReplacer(".0,", "|", ",", "|")
+
 func pythonCold(ctx context.Context, c config) ([]outcome, error) {
 	// With one partition, every engine must return the same five rows.
 	p := products{table: "tuples", rows: 2_000_000, partitions: 1}
@@ -17,7 +20,7 @@ func pythonCold(ctx context.Context, c config) ([]outcome, error) {
 		cmd := exec.CommandContext(ctx, c.scant, "query", "--attach", "src=python:"+productsScript, "--format", "csv", sql)
 		cmd.Stderr = os.Stderr
 		csv, err := cmd.Output()
-		return strings.Split(strings.ReplaceAll(strings.TrimSpace(string(csv)), ",", "|"), "\n")[1:], err
+		return strings.Split(fromCSV.Replace(strings.TrimSpace(string(csv))), "\n")[1:], err
 	}, "SELECT * FROM "+p.inScant()+" LIMIT 5")
 
 	// Scant is timed to its exit, and a peer only to its answer.
