@@ -6,7 +6,7 @@ import pytest
 from scant._worker.packing import pack
 
 
-@pytest.mark.parametrize("length", [1, 7, 8, 9, 8192])
+@pytest.mark.parametrize("length", [1, 7, 8, 9, 4095])
 @pytest.mark.parametrize("nulls", [[], [None]])
 @pytest.mark.parametrize(
     ("arrow", "choices"),

@@ -29,7 +29,7 @@ type process struct {
 
 func startProcess(interpreter string) (*process, error) {
 	theirRequests, requests, err1 := os.Pipe()
-	replies, theirReplies, err2 := os.Pipe()
+	replies, theirReplies, err2 := socketPipe()
 	theirLifeline, lifeline, err3 := os.Pipe()
 	defer closeAll(theirRequests, theirReplies, theirLifeline)
 	if err := errors.Join(err1, err2, err3); err != nil {
@@ -79,4 +79,20 @@ func closeAll(pipes ...*os.File) {
 	for _, pipe := range pipes {
 		_ = pipe.Close() // A pipe has nothing to flush.
 	}
+}
+
+// socketPipe is os.Pipe made of sockets, which move large batches with less work in the kernel.
+func socketPipe() (r, w *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	_ = syscall.SetsockoptInt(ends[1], syscall.SOL_SOCKET, syscall.SO_SNDBUF, 256<<10) // Any size works.
+	// Closing a file wakes its reader only if it does not block.
+	err = syscall.SetNonblock(ends[0], true)
+	return os.NewFile(uintptr(ends[0]), "replies"), os.NewFile(uintptr(ends[1]), "replies"), err
 }

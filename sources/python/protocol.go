@@ -72,7 +72,7 @@ func readReply(from io.Reader) (reply, error) {
 		if err != nil {
 			return reply{}, err
 		}
-		part := make([]byte, length)
+		part := newPart(length)
 		if _, err := io.ReadFull(from, part); err != nil {
 			return reply{}, err
 		}

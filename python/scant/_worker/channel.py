@@ -1,6 +1,5 @@
 """The pipes to the engine. sources/python/protocol.go describes a message."""
 
-import contextlib
 import fcntl
 import json
 import os
@@ -9,8 +8,6 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 from scant._worker.errors import SourceError
 
-# Room for a whole batch, so that the next is made while the engine reads this one.
-_PIPE_BYTES = 1 << 20
 _MAX_PART_BYTES = (1 << 32) - 1
 
 
@@ -27,8 +24,6 @@ class Channel:
         self._replies = replies
         for descriptor in requests.fileno(), replies.fileno(), lifeline:
             os.set_inheritable(descriptor, False)
-        with contextlib.suppress(AttributeError, OSError):  # Only Linux can resize a pipe.
-            fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         _die_with(lifeline)
 
     def receive(self) -> Message:

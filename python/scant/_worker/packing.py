@@ -4,6 +4,7 @@ pyarrow.array() first imports pandas where that is installed, which takes longer
 than a whole short query. It is also slower for integers, though faster for text.
 """
 
+import importlib.util
 import itertools
 import operator
 import struct
@@ -42,11 +43,18 @@ _LAYOUTS: dict[pa.DataType, tuple[type, Callable[[list[Any]], list[bytes]]]] = {
 }
 
 
+# pyarrow gets a long column of text, unless that would make it import pandas.
+_MANY_TEXTS = 4096
+_HAS_PANDAS = importlib.util.find_spec("pandas") is not None
+
+
 def pack(cells: list[Any], classes: set[type], arrow: pa.DataType) -> pa.Array | None:
     """Returns None unless the cells, which are of these classes, fit the type as they are."""
     if arrow not in _LAYOUTS:
         return None
     plain, make_buffers = _LAYOUTS[arrow]
+    if plain is str and len(cells) >= _MANY_TEXTS and not _HAS_PANDAS:
+        return None
     if not classes <= {plain, type(None)}:
         return None
     validity = None
