@@ -28,7 +28,7 @@ func (q *query) passThrough() *Rows {
 			return nil
 		}
 	}
-	relay := &relay{ctx: q.ctx, stream: q.scans.group.Open(bare.Scan.Feed), schema: schema, columns: bare.Columns, wanted: math.MaxInt64}
+	relay := &relay{ctx: q.ctx, stream: q.scans.open(bare.Scan), schema: schema, columns: bare.Columns, wanted: math.MaxInt64}
 	if bare.Limit != nil {
 		relay.skip, relay.wanted = bare.Limit.Offset, bare.Limit.Count
 	}

@@ -88,6 +88,9 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	}
 	if planned := q.root.Scans(); len(planned) > 0 {
 		q.scans.planned = planned
+		if !q.explained {
+			q.scans.start() // The sources get to work while DuckDB prepares the rest.
+		}
 		lowered, err := tree.Lower(planned, plannedTarget)
 		if err != nil {
 			return err, nil

@@ -109,14 +109,20 @@ func (s *scans) plain() []*plan.Scan {
 func (s *scans) forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.planned, s.bound = nil, nil
+	for _, stream := range s.early {
+		stream.Close()
+	}
+	s.planned, s.bound, s.early = nil, nil, nil
 }
 
-// start opens the scans that no limit lies above. DuckDB would wait for slow
+// start opens, once, the scans that no limit lies above. DuckDB would wait for slow
 // sources one after another.
 func (s *scans) start() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.early != nil {
+		return
+	}
 	s.early = map[*plan.Scan]*feed.Stream{}
 	for _, scan := range s.planned {
 		if !scan.Lazy && len(s.early) < earlyScans {
@@ -125,7 +131,7 @@ func (s *scans) start() {
 	}
 }
 
-func (s *scans) open(scan *plan.Scan) duck.Stream {
+func (s *scans) open(scan *plan.Scan) *feed.Stream {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stream, ok := s.early[scan]; ok {

@@ -73,7 +73,7 @@ func (w *write) prepare(ctx context.Context, c *Conn, explained bool) (*query, e
 
 func (w *write) close() error { return w.target.Close() }
 
-// store runs the query into the table. The query starts when the writer first wants rows.
+// store runs the query into the table.
 func (w *write) store(q *query) error {
 	schema, err := q.prepared.Schema()
 	if err != nil {

@@ -53,13 +53,19 @@ func sampledJoin(ctx context.Context, c config) ([]outcome, error) {
 	}
 
 	// The peer decodes nothing, and gets the faster of PostgreSQL's two ways to send rows.
+	// Like Scant, each way has a connection of its own.
+	second, err := load(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = second.Close(ctx) }()
 	timings, err := race(c.sized(41), s.draining(ours),
 		timed(func() error {
 			_, err := server.CopyTo(ctx, io.Discard, "COPY ("+byHand+") TO STDOUT (FORMAT binary)")
 			return err
 		}),
 		timed(func() error {
-			_, err := server.ExecParams(ctx, byHand, nil, nil, nil, []int16{1}).Close()
+			_, err := second.ExecParams(ctx, byHand, nil, nil, nil, []int16{1}).Close()
 			return err
 		}))
 	if err != nil {
