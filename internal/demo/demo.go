@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -97,32 +98,35 @@ WHERE c.country = 'NO'`,
 
 // play returns the scene's plan, and its work with and without pushdown.
 func (s scene) play(ctx context.Context, conn *scant.Conn) (string, error) {
-	runs := []run{{"no LIMIT", s.sql, false}, {"pushdown=false", s.sql + s.limit, false}, {"pushdown", s.sql + s.limit, true}}
+	// Reading ahead without pushdown can leave a request in flight, so that run goes last.
+	runs := []run{{"pushdown", s.sql + s.limit, true}, {"no LIMIT", s.sql, false}, {"pushdown=false", s.sql + s.limit, false}}
+	shown := []int{1, 2, 0}
 	if s.limit == "" {
-		runs = runs[1:]
+		runs, shown = slices.Delete(runs, 1, 2), []int{1, 0}
 	}
-	labels := [...]string{s.requests, s.rows, s.bytes}
-	var counts [len(labels)][]int64
-	table := fmt.Sprintf("%-14s", "")
-	for _, run := range runs {
-		done, err := s.measure(ctx, conn, run)
-		if err != nil {
+	done := make([]work, len(runs))
+	var err error
+	for i, run := range runs {
+		if done[i], err = s.measure(ctx, conn, run); err != nil {
 			return "", err
 		}
-		table += fmt.Sprintf("%16s", run.heading)
-		for i, count := range [...]int64{done.requests, done.rows, done.bytes} {
-			counts[i] = append(counts[i], count)
-		}
 	}
-	table += "   saved by pushdown\n"
-	for i, label := range labels {
-		table += tableLine(label, counts[i])
+	if err := conn.Set(ctx, "pushdown", "true"); err != nil {
+		return "", err
 	}
 	plan, err := conn.Explain(ctx, s.sql+s.limit, scant.ExplainOptions{})
 	if err != nil {
 		return "", err
 	}
-	return plan.String() + "\n" + table, nil
+
+	heading := fmt.Sprintf("%-14s", "")
+	var requests, rows, bytes []int64
+	for _, i := range shown {
+		heading += fmt.Sprintf("%16s", runs[i].heading)
+		requests, rows, bytes = append(requests, done[i].requests), append(rows, done[i].rows), append(bytes, done[i].bytes)
+	}
+	return plan.String() + "\n" + heading + "   saved by pushdown\n" +
+		tableLine(s.requests, requests) + tableLine(s.rows, rows) + tableLine(s.bytes, bytes), nil
 }
 
 func (s scene) measure(ctx context.Context, conn *scant.Conn, r run) (work, error) {
