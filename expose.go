@@ -99,7 +99,7 @@ func (q *query) exposeListed(wanted func(name []string, listing connector.Catalo
 	for _, source := range q.catalog.Sources() {
 		listing, err := q.catalog.List(source)
 		errs = append(errs, err)
-		for _, name := range names(source.Name, listing) {
+		for _, name := range tableNames(source.Name, listing) {
 			view := duck.ViewOf(name)
 			if !wanted(name, listing) || taken[view.Folded()] {
 				continue
@@ -112,8 +112,8 @@ func (q *query) exposeListed(wanted func(name []string, listing connector.Catalo
 	return exposed, errors.Join(errs...)
 }
 
-// names returns every way to name a source's tables, the short ones first.
-func names(source string, listing connector.Catalog) [][]string {
+// tableNames returns every way to name a source's tables, the short ones first.
+func tableNames(source string, listing connector.Catalog) [][]string {
 	var short, full [][]string
 	for _, table := range listing.Tables {
 		if table.Schema == listing.DefaultSchema {

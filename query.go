@@ -120,9 +120,8 @@ func (q *query) close(failed bool) error {
 	if q.prepared != nil {
 		q.prepared.Close()
 	}
-	// The next statement is what makes DuckDB let go of a result that was not read to its end.
 	err := q.endTransaction(failed)
-	q.scans.close()
+	q.scans.group.Wait()
 	err = errors.Join(err, q.catalog.Close())
 	q.cancel()
 	q.conn.duck.SetBinder(nil)

@@ -140,6 +140,3 @@ func (s *scans) open(scan *plan.Scan) *feed.Stream {
 	}
 	return s.group.Open(scan.Feed)
 }
-
-// close returns when every source has stopped.
-func (s *scans) close() { s.group.Wait() }

@@ -3,7 +3,6 @@ package rest_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"testing"
 
@@ -16,10 +15,7 @@ import (
 )
 
 func TestPushdownSavesRequests(t *testing.T) {
-	if _, err := os.Stat(scantest.Root(".build", "venv", "packages")); err != nil {
-		scantest.Missing(t, "the Python environment .build/venv")
-	}
-	t.Setenv("SCANT_PYTHON", scantest.Root(".build", "venv", "bin", "python"))
+	t.Setenv("SCANT_PYTHON", scantest.Python(t))
 	api := new(rest.API)
 	server := httptest.NewServer(api)
 	defer server.Close()

@@ -86,15 +86,15 @@ func (s *Statement) Run(ctx context.Context) (*Result, error) {
 	var answer *Result
 	for step := range s.count {
 		result, err := s.runStep(ctx, step)
-		switch {
-		case err != nil && answer != nil:
-			answer.Close()
-			fallthrough
-		case err != nil:
+		if err != nil {
+			if answer != nil {
+				answer.Close()
+			}
 			return nil, err
-		case answer == nil && (result.schema != nil || step == s.count-1):
+		}
+		if answer == nil && (result.schema != nil || step == s.count-1) {
 			answer = result
-		default:
+		} else {
 			result.Close()
 		}
 	}
