@@ -55,6 +55,12 @@ func (r *Result) describe() (err error) {
 	if mapping.ResultReturnType(*r.handle) != mapping.ResultTypeQueryResult {
 		return nil
 	}
+	// Prepare casts these for a plain query, but cannot for EXECUTE, RETURNING or PIVOT.
+	for i := range mapping.ColumnCount(r.handle) {
+		if lostInArrow(mapping.ColumnLogicalType(r.handle, i)) {
+			return fmt.Errorf("column %q has a type that Arrow cannot hold faithfully: cast it to VARCHAR", mapping.ColumnName(r.handle, i))
+		}
+	}
 	r.options = C.duckdb_result_get_arrow_options(r.cResult())
 	r.schema, err = arrowSchema(r.options, mapping.ColumnCount(r.handle), func(i mapping.IdxT) (string, mapping.LogicalType) {
 		return mapping.ColumnName(r.handle, i), mapping.ColumnLogicalType(r.handle, i)
