@@ -42,7 +42,7 @@ python-env:
 
 $(PAIMON_TABLE):
 	rm -rf $@.partial
-	scripts/paimon-writer.sh bench $@.partial $(PAIMON_ROWS)
+	scripts/paimon-writer.sh Main bench $@.partial $(PAIMON_ROWS)
 	mv $@.partial $@
 
 $(GOLANGCI_LINT):

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -41,21 +42,16 @@ type outcome struct {
 	peerless bool
 }
 
-var workloads = []struct {
+type workload struct {
 	name string
 	run  func(context.Context, config) ([]outcome, error)
-}{
-	// A child's peak memory starts from its parent's, so this goes first.
-	{"stream", streamMemory},
-	{"startup", startup},
-	{"rest", restLimit},
-	{"paimon", paimonLimit},
-	{"join", sampledJoin},
-	{"python-cold", pythonCold},
-	{"python-tuples", pythonTuples},
-	{"python-batches", pythonBatches},
-	{"python-stored", pythonStored},
 }
+
+var workloads = slices.Concat(
+	// A child's peak memory starts from its parent's, so stream goes first.
+	[]workload{{"stream", streamMemory}, {"startup", startup}, {"rest", restLimit}},
+	paimonWorkloads, sqlWorkloads, pythonWorkloads,
+)
 
 func main() {
 	log.SetFlags(0)

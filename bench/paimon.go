@@ -9,6 +9,8 @@ import (
 	"github.com/scant-sql/scant/sources/paimon"
 )
 
+var paimonWorkloads = []workload{{"paimon", paimonLimit}}
+
 func paimonLimit(ctx context.Context, c config) ([]outcome, error) {
 	s, err := openSession(ctx, paimon.New(c.paimon))
 	if err != nil {

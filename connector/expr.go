@@ -32,8 +32,10 @@ type Column struct {
 //	date32             arrow.Date32
 //	time64[us]         arrow.Time64
 //	timestamp          arrow.Timestamp, in the type's unit
+//	interval           arrow.MonthDayNanoInterval
 //
-// Dates and timestamps lie in the years 1 to 9999.
+// Dates and timestamps lie in the years 1 to 9999. DuckDB's HUGEINT, which is what
+// a sum of integers is, arrives as decimal(38, 0).
 type Literal struct {
 	Type  arrow.DataType
 	Value any
@@ -86,11 +88,26 @@ type Cast struct {
 	Type  arrow.DataType
 }
 
+// Case is the Value of the first of Whens whose Condition is true, or else Else. All
+// the values have one type, and only the chosen one may fail.
+type Case struct {
+	Whens []When
+	Else  Expr
+}
+
+// When is one branch of a [Case].
+type When struct{ Condition, Value Expr }
+
 // Call is one of DuckDB's built-in functions or arithmetic operators, under
-// DuckDB's name for it, such as "lower" or "+".
+// DuckDB's name for it, such as "lower" or "+". A function with several names
+// arrives under one: length, substring, instr, ceil, and year, month, day and so on
+// for EXTRACT. No call or cast depends on the session's time zone: where that is
+// UTC, an instant is first made a plain timestamp by timezone('UTC', instant).
 type Call struct {
 	Name string
 	Args []Expr
+	// Type is the result's. It is nil for a function that the engine knows nothing of.
+	Type arrow.DataType
 }
 
 // The calls that LIKE arrives as. Each takes the text and then the pattern.
@@ -113,4 +130,5 @@ func (Not) isExpr()     {}
 func (IsNull) isExpr()  {}
 func (In) isExpr()      {}
 func (Cast) isExpr()    {}
+func (Case) isExpr()    {}
 func (Call) isExpr()    {}

@@ -36,6 +36,14 @@ func (in In) String() string {
 	return operand(in.Input) + " IN (" + list + ")"
 }
 
+func (c Case) String() string {
+	var text strings.Builder
+	for _, when := range c.Whens {
+		fmt.Fprintf(&text, " WHEN %s THEN %s", when.Condition, when.Value)
+	}
+	return fmt.Sprintf("CASE%s ELSE %s END", &text, c.Else)
+}
+
 func (c Call) String() string {
 	if c.isInfix() {
 		return operand(c.Args[0]) + " " + strings.ToUpper(c.Name) + " " + operand(c.Args[1])
@@ -67,6 +75,8 @@ func (l Literal) String() string {
 		return "DATE '" + value.FormattedString() + "'"
 	case arrow.Time64:
 		return "TIME '" + value.ToTime(arrow.Microsecond).Format("15:04:05.999999") + "'"
+	case arrow.MonthDayNanoInterval:
+		return fmt.Sprintf("INTERVAL '%d months %d days %d microseconds'", value.Months, value.Days, value.Nanoseconds/1000)
 	case arrow.Timestamp:
 		if typ, ok := l.Type.(*arrow.TimestampType); ok {
 			text := value.ToTime(typ.Unit).Format("2006-01-02 15:04:05.999999999")
@@ -82,7 +92,7 @@ func (l Literal) String() string {
 // operand puts brackets around an expression that has an operator of its own.
 func operand(e Expr) string {
 	switch e := e.(type) {
-	case Column, Literal, Cast:
+	case Column, Literal, Cast, Case:
 		return e.String()
 	case Call:
 		if !e.isInfix() {

@@ -10,7 +10,10 @@ import (
 // that, implement [SampledJoinPusher].
 type JoinPusher interface {
 	// PushJoin returns a scan whose columns are the left side's and then the right
-	// side's. Each side's filters apply before the join.
+	// side's, or the left side's alone for a semi or anti join. All that a side has
+	// accepted applies before the join. The new scan's estimate of its rows should
+	// count what the join multiplies, as the engine leaves a join local that would
+	// move many more rows than its sides.
 	PushJoin(ctx context.Context, req JoinRequest) (Answer, error)
 }
 
@@ -47,11 +50,19 @@ const (
 	InnerJoin JoinType = iota
 	LeftJoin
 	RightJoin
+	FullJoin
+	// SemiJoin returns, once, each left row for which the condition is true of some right row.
+	SemiJoin
+	// AntiJoin returns the other left rows, as NOT EXISTS does.
+	AntiJoin
 )
+
+// KeepsRight reports whether the join's result has the right side's columns.
+func (t JoinType) KeepsRight() bool { return t != SemiJoin && t != AntiJoin }
 
 // String returns the join's SQL keywords.
 func (t JoinType) String() string {
-	return [...]string{"INNER JOIN", "LEFT JOIN", "RIGHT JOIN"}[t]
+	return [...]string{"INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "SEMI JOIN", "ANTI JOIN"}[t]
 }
 
 // OfferJoin offers a join to left through the best method that it has. A scan

@@ -10,10 +10,16 @@ import (
 type Answer struct {
 	Scan   Scan
 	Reason string
+	// Exact matters to a limit, a top-N and an aggregate. It says that Scan returns just
+	// the rows asked for, so that the work above can be offered to it too.
+	Exact bool
 }
 
 // Accept answers an offer with the scan that carries it out.
 func Accept(scan Scan) Answer { return Answer{Scan: scan} }
+
+// AcceptExactly is Accept for a limit, top-N or aggregate that needs no finishing.
+func AcceptExactly(scan Scan) Answer { return Answer{Scan: scan, Exact: true} }
 
 // Refuse answers an offer with the reason that EXPLAIN will show.
 func Refuse(format string, args ...any) Answer {
@@ -33,10 +39,26 @@ type ColumnRequest struct {
 	Columns []int
 }
 
+// ExpressionPusher is a Scan that can compute columns.
+type ExpressionPusher interface {
+	// PushExpressions is offered only to reach a join, aggregate, filter or top-N that
+	// reads the values. An accepting scan has its own columns and then one for each
+	// expression, of just the type that [TypeOf] gives.
+	PushExpressions(ctx context.Context, req ExpressionRequest) (Answer, error)
+}
+
+// ExpressionRequest lists values to be computed from each row.
+type ExpressionRequest struct {
+	Expressions []Expr
+}
+
 // FilterPusher is a Scan that can drop rows.
 type FilterPusher interface {
-	// PushFilters is called at most once for a table, and once after each join.
-	// Filters apply to the rows that an accepted sample has drawn.
+	// PushFilters is never called on a scan that it has just returned: all of a
+	// table's filters come at once, and again after a join, aggregate or expressions.
+	// They apply to the rows that the scan has so far, so after an accepted sample.
+	// The engine may go back to the same scan with a longer list, once it knows the
+	// keys that the other side of a join holds.
 	PushFilters(ctx context.Context, req FilterRequest) (FilterAnswer, error)
 }
 
@@ -100,6 +122,24 @@ type TopNPusher interface {
 type TopNRequest struct {
 	Order []SortKey
 	// Rows is positive, and includes the rows that an OFFSET will skip.
+	Rows int64
+}
+
+// OffsetPusher is a Scan that can skip rows.
+type OffsetPusher interface {
+	// PushOffset is offered on the same terms as a limit. If the query has a limit too,
+	// it comes only after that was accepted exactly, and the skipped rows are among
+	// those that the limit counts. An accepting scan skips exactly req.Rows rows over
+	// all its partitions, and the engine skips none.
+	PushOffset(ctx context.Context, req OffsetRequest) (Answer, error)
+}
+
+// OffsetRequest is an OFFSET.
+type OffsetRequest struct {
+	// Order says which rows are first. It is empty if any will do, and is the top-N's
+	// if one was accepted. The engine sorts the remaining rows again.
+	Order []SortKey
+	// Rows is positive.
 	Rows int64
 }
 

@@ -1,9 +1,10 @@
 // Package connector is the contract between Scant and a source of tables.
 //
 // A connector needs only a [Source], a [Session], a [Scan] and a [Partition].
-// Each pushdown is one more optional interface on the Scan. The engine makes
-// its offers in this order: sample, filters, join (then filters and joins again
-// on the joined scan), limit or top-N, columns.
+// Each pushdown is one more optional interface on the Scan. A sample is the first
+// offer and columns are the last. Between them come filters, expressions, joins,
+// aggregates, limits and offsets, in the order in which the query applies them.
+// Each offer applies to the rows and columns of the scan that it is made to.
 //
 // A Scan is an immutable value. An offer returns a new Scan, or a refusal with
 // a reason that EXPLAIN shows. An error is a failure of the query, never a
@@ -14,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 )
 
 // ErrNoTable is what [Session.Table] wraps when no table has the name. The
@@ -81,4 +83,17 @@ type TableRequest struct {
 	// Options are the named arguments of a call such as py.rest(url := '…'). A
 	// source must fail on options that it cannot honour.
 	Options map[string]string
+}
+
+// Historian is a Session whose tables can be read as they were.
+type Historian interface {
+	// TableAsOf is like Session.Table.
+	TableAsOf(ctx context.Context, req TableRequest, asOf AsOf) (Scan, error)
+}
+
+// AsOf is the state of a table that t AT (VERSION => …) or t AT (TIMESTAMP => …) names.
+type AsOf struct {
+	// Version is a number or a name, as text. If it is empty, Time holds.
+	Version string
+	Time    time.Time
 }

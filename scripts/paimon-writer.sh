@@ -1,11 +1,14 @@
 #!/bin/sh
-# Writes Paimon tables with Java Paimon. Needs Maven and JDK 17 or later.
+# Runs a program of tools/paimon-writer, which writes and reads tables with Java
+# Paimon. Needs Maven and JDK 17 or later.
 #
-#   scripts/paimon-writer.sh bench DIR ROWS   the benchmark table
-#   scripts/paimon-writer.sh demo DIR         examples/paimon/orders
-#   scripts/paimon-writer.sh testdata DIR     sources/paimon/testdata
+#   scripts/paimon-writer.sh CLASS ARGUMENT...
+#
+# docs/development.md lists the classes.
 set -eu
 
+class=${1:?usage: scripts/paimon-writer.sh CLASS ARGUMENT...}
+shift
 root=$(cd "$(dirname "$0")/.." && pwd)
 project=$root/tools/paimon-writer
 build=$root/.build/paimon-writer
@@ -17,4 +20,4 @@ fi
 
 # The locale and the zone decide the names of partition folders.
 LC_ALL=C.UTF-8 exec java -Xmx4g -Duser.timezone=UTC \
-	-cp "$build/classes:$(cat "$build/classpath")" scant.paimon.Main "$@"
+	-cp "$build/classes:$(cat "$build/classpath")" "scant.paimon.$class" "$@"

@@ -1,0 +1,8 @@
+package main
+
+var pythonWorkloads = []workload{
+	{"python-cold", pythonCold},
+	{"python-tuples", pythonTuples},
+	{"python-batches", pythonBatches},
+	{"python-stored", pythonStored},
+}
