@@ -41,15 +41,8 @@
     <directory>${project.basedir}/../../.build/paimon-writer</directory>
     <plugins>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.13.0</version>
-      </plugin>
-      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
-        <configuration>
-          <outputFile>${project.build.directory}/classpath</outputFile>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -23,7 +23,8 @@ final class DemoTable {
 
     private DemoTable() {}
 
-    static void write(Path folder) throws Exception {
+    public static void main(String[] args) throws Exception {
+        Path folder = Arguments.newFolder(args, "DemoTable DIR");
         TableWriter writer = new TableWriter(folder, Schema.newBuilder()
                 .column("id", DataTypes.BIGINT())
                 .column("city", DataTypes.STRING())

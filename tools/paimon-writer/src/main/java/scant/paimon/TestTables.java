@@ -23,15 +23,19 @@ final class TestTables {
     private final Path folder;
     private final Random random = new Random(1);
 
-    TestTables(Path folder) {
+    private TestTables(Path folder) {
         this.folder = folder;
+    }
+
+    public static void main(String[] args) throws Exception {
+        new TestTables(Arguments.newFolder(args, "TestTables DIR")).write();
     }
 
     private interface History {
         void write(TableWriter writer) throws Exception;
     }
 
-    void write() throws Exception {
+    private void write() throws Exception {
         Files.createDirectories(folder.resolve("expected"));
         partitions("partitions_legacy", true);
         partitions("partitions_iso", false);
