@@ -85,7 +85,7 @@ func (index *fileIndex) addBuckets(t *table, entries []*format.Entry) (err error
 		}
 		file := &dataFile{DataFile: &entry.File, path: t.root.Join(b.folder, entry.File.Name)}
 		if file.ExternalPath != "" {
-			if file.path, err = storage.Parse(file.ExternalPath); err != nil {
+			if file.path, err = t.root.Resolve(file.ExternalPath); err != nil {
 				return fmt.Errorf("data file %s has an external path: %w", file.Name, err)
 			}
 		}

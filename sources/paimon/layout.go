@@ -2,6 +2,7 @@ package paimon
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -60,9 +61,9 @@ func sequencesInterleave(files []*dataFile) bool {
 
 func (l *layout) readsKinds(file *dataFile) bool { return l.scan.table.hasKey() && file.MayRetract }
 
-func (l *layout) open(file *dataFile, meter *connector.Meter) (*datafile.Reader, error) {
+func (l *layout) open(ctx context.Context, file *dataFile, meter *connector.Meter) (*datafile.Reader, error) {
 	t := l.scan.table
-	stored, err := t.storedFields(file.SchemaID)
+	stored, err := t.storedFields(ctx, file.SchemaID)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (l *layout) open(file *dataFile, meter *connector.Meter) (*datafile.Reader,
 	if l.readsKinds(file) {
 		wanted = append(wanted, kindField)
 	}
-	return datafile.Open(datafile.Request{
+	return datafile.Open(ctx, datafile.Request{
 		Path: file.path, Size: file.Size, Rows: file.Rows, Meter: meter,
 		Stored: append(slices.Clip(stored), sequenceField, kindField), Wanted: wanted,
 	})

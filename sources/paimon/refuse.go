@@ -1,6 +1,7 @@
 package paimon
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -92,12 +93,12 @@ func checkColumns(fields format.Fields) error {
 }
 
 // checkFile refuses a data file from which the fields cannot be read.
-func (t *table) checkFile(file *dataFile, fields format.Fields) error {
+func (t *table) checkFile(ctx context.Context, file *dataFile, fields format.Fields) error {
 	if extension := strings.TrimPrefix(path.Ext(file.Name), "."); extension != "parquet" {
 		return file.path.Blame("data file",
 			fmt.Errorf("the %s format is not supported, only Parquet: %s", strings.ToUpper(extension), useAnotherReader))
 	}
-	stored, err := t.storedFields(file.SchemaID)
+	stored, err := t.storedFields(ctx, file.SchemaID)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (r *run) read() (_ *merge.Records, err error) {
 			return nil, err
 		}
 		if r.open == nil {
-			if r.open, err = r.layout.open(r.files[0], r.meter); err != nil {
+			if r.open, err = r.layout.open(r.ctx, r.files[0], r.meter); err != nil {
 				return nil, err
 			}
 		}

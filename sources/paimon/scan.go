@@ -128,7 +128,7 @@ func (s *scan) readers(ctx context.Context) ([]connector.Partition, error) {
 		for _, section := range split.sections {
 			fields := t.schema.Select(t.columnsToDecode(columns, section))
 			for _, file := range section.files() {
-				if err := t.checkFile(file, fields); err != nil {
+				if err := t.checkFile(ctx, file, fields); err != nil {
 					return nil, err
 				}
 			}

@@ -29,9 +29,9 @@ type table struct {
 	files   *fileIndex
 }
 
-func openTable(name connector.TableName, root storage.Path) (*table, error) {
+func openTable(ctx context.Context, name connector.TableName, root storage.Path) (*table, error) {
 	// The snapshot comes first, so that the schema is no older than any of its files.
-	snapshot, err := format.LatestSnapshot(root)
+	snapshot, err := format.LatestSnapshot(ctx, root)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func openTable(name connector.TableName, root storage.Path) (*table, error) {
 	if snapshot != nil {
 		schemaID = snapshot.SchemaID
 	}
-	schema, schemaID, err := format.LatestSchema(root, schemaID)
+	schema, schemaID, err := format.LatestSchema(ctx, root, schemaID)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +86,11 @@ func (t *table) sequenceDescends() bool {
 }
 
 // storedFields returns the columns that files of one schema version hold.
-func (t *table) storedFields(schemaID int64) (format.Fields, error) {
+func (t *table) storedFields(ctx context.Context, schemaID int64) (format.Fields, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.schemas[schemaID] == nil {
-		schema, err := format.ReadSchema(t.root, schemaID)
+		schema, err := format.ReadSchema(ctx, t.root, schemaID)
 		if err != nil {
 			return nil, err
 		}

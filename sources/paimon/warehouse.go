@@ -23,19 +23,15 @@ type warehouse struct {
 	databases []string
 }
 
-func openWarehouse(dir string) (warehouse, error) {
-	root, err := storage.Parse(dir)
-	if err != nil {
-		return warehouse{}, err
-	}
-	names, err := root.List()
+func openWarehouse(ctx context.Context, root storage.Path) (warehouse, error) {
+	names, err := root.Names(ctx)
 	if storage.IsAbsent(err) {
 		return warehouse{}, fmt.Errorf("there is no folder %s: attach a Paimon warehouse or one table's folder", root)
 	} else if err != nil {
 		return warehouse{}, err
 	}
 	w := warehouse{root: root}
-	if w.isTable, err = format.IsTable(root); err != nil || w.isTable {
+	if w.isTable, err = format.IsTable(ctx, root); err != nil || w.isTable {
 		return w, err
 	}
 	for _, name := range names {
@@ -57,7 +53,7 @@ func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 	var tables []connector.TableName
 	for _, database := range w.databases {
 		folder := w.root.Join(database + databaseSuffix)
-		names, err := folder.List()
+		names, err := folder.Names(ctx)
 		if err != nil && !storage.IsAbsent(err) {
 			return nil, err
 		}
@@ -65,7 +61,7 @@ func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if isTable, err := format.IsTable(folder.Join(name)); err != nil {
+			if isTable, err := format.IsTable(ctx, folder.Join(name)); err != nil {
 				return nil, err
 			} else if isTable {
 				tables = append(tables, connector.TableName{Schema: database, Name: name})
@@ -75,17 +71,17 @@ func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 	return tables, nil
 }
 
-func (w warehouse) find(name connector.TableName) (storage.Path, error) {
+func (w warehouse) find(ctx context.Context, name connector.TableName) (storage.Path, error) {
 	if w.isTable && name == w.onlyTable() {
 		return w.root, nil
 	}
 	if slices.Contains(w.databases, name.Schema) && isFolderName(name.Name) {
 		root := w.root.Join(name.Schema+databaseSuffix, name.Name)
-		if isTable, err := format.IsTable(root); err != nil || isTable {
+		if isTable, err := format.IsTable(ctx, root); err != nil || isTable {
 			return root, err
 		}
 	}
-	return "", fmt.Errorf("%w: %s", connector.ErrNoTable, name)
+	return storage.Path{}, fmt.Errorf("%w: %s", connector.ErrNoTable, name)
 }
 
 func (w warehouse) onlyTable() connector.TableName {

@@ -3,6 +3,7 @@
 package datafile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -39,18 +40,15 @@ type Reader struct {
 }
 
 // Open reads the file's footer and nothing else.
-func Open(req Request) (*Reader, error) {
+func Open(ctx context.Context, req Request) (*Reader, error) {
 	r := &Reader{req: req, rowsLeft: req.Rows}
-	handle, size, err := req.Path.Open()
+	handle, err := req.Path.Open(ctx, req.Size)
 	if err != nil {
 		return nil, r.blame(err)
 	}
 	r.file = handle
 	req.Meter.Requests.Add(1)
-	if err = storage.CheckSize(size, req.Size); err == nil {
-		err = decode(r.readFooter)
-	}
-	if err != nil {
+	if err := decode(r.readFooter); err != nil {
 		return nil, errors.Join(r.blame(err), r.Close())
 	}
 	return r, nil

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -38,8 +39,8 @@ func optional[T any](record avroRecord, name string) (value T) {
 
 // readAvro decodes every record of a manifest or manifest list. The size is nil
 // where an old writer did not record it.
-func readAvro[T any](path storage.Path, size *int64, parse func(avroRecord) T) (records []T, err error) {
-	data, err := path.ReadAll()
+func readAvro[T any](ctx context.Context, path storage.Path, size *int64, parse func(avroRecord) T) (records []T, err error) {
+	data, err := path.ReadAll(ctx)
 	if err != nil {
 		return nil, err
 	}

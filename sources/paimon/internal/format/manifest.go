@@ -99,11 +99,11 @@ func parseEntry(record avroRecord) *Entry {
 // LiveFiles returns the data files of a snapshot, in the order of their commits.
 func LiveFiles(ctx context.Context, root storage.Path, snapshot *Snapshot) ([]*Entry, error) {
 	folder := root.Join("manifest")
-	base, err := readManifestList(folder.Join(snapshot.BaseManifestList), snapshot.BaseManifestListSize)
+	base, err := readManifestList(ctx, folder.Join(snapshot.BaseManifestList), snapshot.BaseManifestListSize)
 	if err != nil {
 		return nil, err
 	}
-	delta, err := readManifestList(folder.Join(snapshot.DeltaManifestList), snapshot.DeltaManifestListSize)
+	delta, err := readManifestList(ctx, folder.Join(snapshot.DeltaManifestList), snapshot.DeltaManifestListSize)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func LiveFiles(ctx context.Context, root storage.Path, snapshot *Snapshot) ([]*E
 				return err
 			}
 			path := folder.Join(ref.name)
-			if manifests[i], err = readManifest(path, ref); err != nil {
+			if manifests[i], err = readManifest(ctx, path, ref); err != nil {
 				return path.Blame("manifest", err)
 			}
 			return nil
@@ -138,16 +138,16 @@ func LiveFiles(ctx context.Context, root storage.Path, snapshot *Snapshot) ([]*E
 	return slices.DeleteFunc(entries, func(entry *Entry) bool { return deleted[entry.identity] }), nil
 }
 
-func readManifestList(path storage.Path, size *int64) ([]manifestRef, error) {
-	refs, err := readAvro(path, size, parseManifestRef)
+func readManifestList(ctx context.Context, path storage.Path, size *int64) ([]manifestRef, error) {
+	refs, err := readAvro(ctx, path, size, parseManifestRef)
 	if err != nil {
 		return nil, path.Blame("manifest list", err)
 	}
 	return refs, nil
 }
 
-func readManifest(path storage.Path, ref manifestRef) ([]*Entry, error) {
-	entries, err := readAvro(path, &ref.size, parseEntry)
+func readManifest(ctx context.Context, path storage.Path, ref manifestRef) ([]*Entry, error) {
+	entries, err := readAvro(ctx, path, &ref.size, parseEntry)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -10,8 +11,8 @@ import (
 )
 
 // highestID finds the greatest N among the files KIND/KIND-N.
-func highestID(root storage.Path, kind string) (highest int64, found bool, err error) {
-	names, err := root.Join(kind).List()
+func highestID(ctx context.Context, root storage.Path, kind string) (highest int64, found bool, err error) {
+	names, err := root.Join(kind).Names(ctx)
 	if err != nil && !storage.IsAbsent(err) {
 		return 0, false, err
 	}
@@ -25,9 +26,9 @@ func highestID(root storage.Path, kind string) (highest int64, found bool, err e
 }
 
 // readNumbered decodes the JSON file KIND/KIND-N.
-func readNumbered[T any](root storage.Path, kind string, id int64, validate func(*T) error) (*T, error) {
+func readNumbered[T any](ctx context.Context, root storage.Path, kind string, id int64, validate func(*T) error) (*T, error) {
 	path := root.Join(kind, fmt.Sprintf("%s-%d", kind, id))
-	data, err := path.ReadAll()
+	data, err := path.ReadAll(ctx)
 	if err != nil {
 		return nil, path.Blame(kind, err)
 	}

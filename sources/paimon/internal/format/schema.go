@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -16,25 +17,25 @@ type Schema struct {
 }
 
 // IsTable reports whether a folder holds a table.
-func IsTable(root storage.Path) (bool, error) {
-	_, found, err := highestID(root, "schema")
+func IsTable(ctx context.Context, root storage.Path) (bool, error) {
+	_, found, err := highestID(ctx, root, "schema")
 	return found, err
 }
 
 // LatestSchema reads the newest schema, whose id must be at least minID.
-func LatestSchema(root storage.Path, minID int64) (*Schema, int64, error) {
-	id, _, err := highestID(root, "schema")
+func LatestSchema(ctx context.Context, root storage.Path, minID int64) (*Schema, int64, error) {
+	id, _, err := highestID(ctx, root, "schema")
 	if err != nil {
 		return nil, 0, err
 	}
 	id = max(id, minID)
-	schema, err := ReadSchema(root, id)
+	schema, err := ReadSchema(ctx, root, id)
 	return schema, id, err
 }
 
 // ReadSchema reads one version of a table's schema.
-func ReadSchema(root storage.Path, id int64) (*Schema, error) {
-	return readNumbered(root, "schema", id, (*Schema).validate)
+func ReadSchema(ctx context.Context, root storage.Path, id int64) (*Schema, error) {
+	return readNumbered(ctx, root, "schema", id, (*Schema).validate)
 }
 
 func (s *Schema) validate() error {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -21,15 +22,15 @@ type Snapshot struct {
 
 // LatestSnapshot reads the newest snapshot, or returns nil if nothing was ever
 // committed. It lists the folder, because the LATEST hint may be stale.
-func LatestSnapshot(root storage.Path) (*Snapshot, error) {
+func LatestSnapshot(ctx context.Context, root storage.Path) (*Snapshot, error) {
 	// A commit writes the hint last, so a hint seen first proves that a snapshot existed.
-	_, hintErr := root.Join("snapshot", "LATEST").ReadAll()
-	id, found, err := highestID(root, "snapshot")
+	_, hintErr := root.Join("snapshot", "LATEST").ReadAll(ctx)
+	id, found, err := highestID(ctx, root, "snapshot")
 	switch {
 	case err != nil:
 		return nil, err
 	case found:
-		return readNumbered(root, "snapshot", id, (*Snapshot).validate)
+		return readNumbered(ctx, root, "snapshot", id, (*Snapshot).validate)
 	case hintErr == nil:
 		return nil, fmt.Errorf("%s has a LATEST hint but its snapshots are missing: restore them", root.Join("snapshot"))
 	}

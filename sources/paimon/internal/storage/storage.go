@@ -1,103 +1,106 @@
 // Package storage is the connector's only way to files. It serves local paths
 // and file: URIs, and refuses every other store by name.
+//
+// A failure of the store, as opposed to one of a file's contents, is an *fs.PathError.
 package storage
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"strings"
-	"syscall"
 )
 
-// A Path names a file or folder.
-type Path string
-
-var uriScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+):/`)
-
-// Parse turns a path or URI into an absolute Path. Paimon does not
-// percent-encode its URIs, so nothing is decoded.
-func Parse(location string) (Path, error) {
-	if match := uriScheme.FindStringSubmatch(location); match != nil {
-		// The rest of the URI stays out of the error, as it may hold a secret.
-		if !strings.EqualFold(match[1], "file") {
-			return "", fmt.Errorf("%s:// storage is not supported: copy the table to a local folder", match[1])
-		}
-		location = location[len("file:"):]
-	}
-	absolute, err := filepath.Abs(location)
-	return Path(absolute), err
+// A store holds files under absolute, slash-separated names.
+type store interface {
+	readAll(ctx context.Context, name string) ([]byte, error)
+	open(ctx context.Context, name string, size int64) (File, error)
+	names(ctx context.Context, folder string) ([]string, error)
+	list(ctx context.Context, folder string) ([]Entry, error)
+	// describe gives a name as users know it.
+	describe(name string) string
+	close()
 }
 
-// Join returns the path of something inside a folder.
-func (p Path) Join(names ...string) Path {
-	return Path(filepath.Join(string(p), filepath.Join(names...)))
+// A Path names a file or folder in a store. Paths can be compared with ==.
+type Path struct {
+	store store
+	name  string
 }
 
-// Base returns the last name in the path.
-func (p Path) Base() string { return filepath.Base(string(p)) }
-
-// ReadAll returns a file's contents.
-func (p Path) ReadAll() ([]byte, error) { return os.ReadFile(string(p)) }
-
-// List returns the names in a folder, in order.
-func (p Path) List() ([]string, error) {
-	entries, err := os.ReadDir(string(p))
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
-}
-
-// IsAbsent reports whether an error means that no such file or folder exists.
-func IsAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// A File is open for ranged reads.
+// A File is open for ranged reads, which may run concurrently.
 type File interface {
 	io.ReaderAt
 	io.Closer
 }
 
-// Open opens a file and returns its size.
-func (p Path) Open() (File, int64, error) {
-	file, err := os.Open(string(p))
-	if err != nil {
-		return nil, 0, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, 0, errors.Join(err, file.Close())
-	}
-	return file, info.Size(), nil
+// An Entry is a file or folder inside a folder.
+type Entry struct {
+	Name  string
+	IsDir bool
+	// Size is zero for a folder.
+	Size int64
 }
 
-// Blame words a failure to read a file, such as a "manifest", so that it names the file once.
-func (p Path) Blame(kind string, err error) error {
-	if IsAbsent(err) {
-		return fmt.Errorf("%s %s is missing: restore it, or run the query again if its snapshot has just expired", kind, p)
+var uriScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+):/`)
+
+// Parse turns a path or URI into an absolute Path, and does no I/O. Paimon does
+// not percent-encode its URIs, so nothing is decoded.
+func Parse(location string) (Path, error) {
+	match := uriScheme.FindStringSubmatch(location)
+	switch {
+	case match == nil:
+		return localPath(location)
+	case strings.EqualFold(match[1], "file"):
+		return localPath(location[len("file:"):])
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s %s: %w", kind, p, err)
+	// The rest of the URI stays out of the error, as it may hold a secret.
+	return Path{}, fmt.Errorf("%s:// storage is not supported: copy the table to a local folder", match[1])
 }
 
-// Damaged describes contents that no writer could have left.
-func Damaged(format string, args ...any) error {
-	return fmt.Errorf("cut off or corrupt (%w): restore the file from a copy", fmt.Errorf(format, args...))
+// Resolve parses a URI that a table under p holds, such as a data file's external path.
+func (p Path) Resolve(uri string) (Path, error) { return Parse(uri) }
+
+// String returns the path or URI, without settings or secrets.
+func (p Path) String() string {
+	if p.store == nil {
+		return ""
+	}
+	return p.store.describe(p.name)
 }
 
-// CheckSize compares a file's size with the one recorded when it was committed.
-func CheckSize(actual, recorded int64) error {
-	if actual != recorded {
-		return Damaged("it has %d bytes, but was committed with %d", actual, recorded)
+// Join returns the path of something inside a folder.
+func (p Path) Join(names ...string) Path {
+	return Path{p.store, path.Join(p.name, path.Join(names...))}
+}
+
+// Base returns the last name in the path.
+func (p Path) Base() string { return path.Base(p.name) }
+
+// IsRemote reports whether each call, and each ReadAt of an open file, is a round trip.
+func (p Path) IsRemote() bool { return p.store != disk{} }
+
+// ReadAll returns a file's contents.
+func (p Path) ReadAll(ctx context.Context) ([]byte, error) { return p.store.readAll(ctx, p.name) }
+
+// Open opens a file that must have the given size. Its reads end with ctx. A
+// remote file costs no request here: its reads report it missing or of another size.
+func (p Path) Open(ctx context.Context, size int64) (File, error) {
+	return p.store.open(ctx, p.name, size)
+}
+
+// List returns what a folder holds, in order of name. An object store has no
+// empty folders, so there a folder with nothing in it is absent.
+func (p Path) List(ctx context.Context) ([]Entry, error) { return p.store.list(ctx, p.name) }
+
+// Names returns the names that List would, and on a disk is faster.
+func (p Path) Names(ctx context.Context) ([]string, error) { return p.store.names(ctx, p.name) }
+
+// CloseStore drops the idle connections of a parsed path and of all that came from it.
+func (p Path) CloseStore() {
+	if p.store != nil {
+		p.store.close()
 	}
-	return nil
 }
