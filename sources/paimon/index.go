@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
@@ -35,6 +37,19 @@ type bucket struct {
 type dataFile struct {
 	*format.DataFile
 	path storage.Path
+	// vector is nil if the file has no deletion vector.
+	vector *format.Vector
+}
+
+// deletedRows loads the file's deletion vector, or returns nil if it has none.
+func (f *dataFile) deletedRows(ctx context.Context, meter *connector.Meter) (*roaring64.Bitmap, error) {
+	if f.vector == nil {
+		return nil, nil
+	}
+	deleted, size, err := f.vector.Read(ctx, f.Rows)
+	meter.Requests.Add(1)
+	meter.Bytes.Add(int64(size))
+	return deleted, err
 }
 
 func readIndex(ctx context.Context, t *table) (*fileIndex, error) {

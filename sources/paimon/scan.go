@@ -24,6 +24,8 @@ type scan struct {
 	// limit is zero if there is none.
 	limit       int64
 	gateSummary string
+	// inKeyOrder makes the limit a top-N: each split must give its lowest keys.
+	inKeyOrder bool
 }
 
 var (
@@ -86,6 +88,14 @@ func (s *scan) PushFilters(_ context.Context, req connector.FilterRequest) (conn
 		}
 	}
 	return connector.FilterAnswer{Scan: &filtered, Verdicts: verdicts}, nil
+}
+
+// earlyFilters returns the row filters that may skip records before a section's merge.
+// Among overlapping runs only keys may: to skip a row's new version would bring back its old one.
+func (s *scan) earlyFilters(section section) []*filter.Filter {
+	return slices.DeleteFunc(slices.Clone(s.rowFilters), func(f *filter.Filter) bool {
+		return slices.ContainsFunc(f.Columns(), s.table.isKindColumn) || section.overlaps() && !readsOnly(f, s.table.isKeyColumn)
+	})
 }
 
 func readsOnly(f *filter.Filter, allowed func(position int) bool) bool {

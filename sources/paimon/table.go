@@ -24,6 +24,11 @@ type table struct {
 	keyColumns       []int // none in an append table
 	sequenceColumns  []int
 
+	// keepsDeletes makes this the table's audit log, whose first column is each record's kind.
+	keepsDeletes bool
+	// isFormatTable says that the files are plain Parquet, with no manifests.
+	isFormatTable bool
+
 	mu      sync.Mutex
 	schemas map[int64]*format.Schema
 	files   *fileIndex
@@ -62,6 +67,27 @@ func openTable(ctx context.Context, name connector.TableName, root storage.Path)
 }
 
 func (t *table) hasKey() bool { return len(t.keyColumns) > 0 }
+
+func (t *table) hasVectors() bool { return t.schema.Flag("deletion-vectors.enabled") }
+
+// The merge engines.
+const (
+	deduplicateEngine   = "deduplicate"
+	firstRowEngine      = "first-row"
+	partialUpdateEngine = "partial-update"
+	aggregationEngine   = "aggregation"
+)
+
+// mergeEngine means nothing to an append table, which gets the default.
+func (t *table) mergeEngine() string {
+	if engine := t.schema.Options["merge-engine"]; engine != "" && t.hasKey() {
+		return strings.ToLower(engine)
+	}
+	return deduplicateEngine
+}
+
+// isKindColumn reports whether a column is the audit log's rowkind, which no file holds.
+func (t *table) isKindColumn(position int) bool { return t.keepsDeletes && position == 0 }
 
 func (t *table) isPartitionColumn(position int) bool {
 	return slices.Contains(t.partitionColumns, position)

@@ -47,6 +47,9 @@ func Compile(expr connector.Expr) (*Filter, error) {
 
 func (f *Filter) String() string { return f.expr.String() }
 
+// Expr returns the condition that was compiled.
+func (f *Filter) Expr() connector.Expr { return f.expr }
+
 // Columns returns the positions of the columns that the filter reads.
 func (f *Filter) Columns() []int { return f.columns }
 

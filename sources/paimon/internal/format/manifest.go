@@ -44,6 +44,9 @@ type Entry struct {
 	identity identity
 }
 
+// UnknownRows stands for a count that was not recorded.
+const UnknownRows = -1
+
 // DataFile is what a manifest says of a data file.
 type DataFile struct {
 	Name string
@@ -51,7 +54,8 @@ type DataFile struct {
 	ExternalPath string
 	SchemaID     int64
 	Size         int64
-	// Rows includes retractions.
+	Level        int
+	// Rows includes retractions, and rows that a deletion vector hides. It may be UnknownRows.
 	Rows int64
 	// MayRetract is false if the file is known to hold no deletes or old halves of updates.
 	MayRetract bool
@@ -78,6 +82,7 @@ func parseEntry(record avroRecord) *Entry {
 			ExternalPath: optional[string](file, "_EXTERNAL_PATH"),
 			SchemaID:     required[int64](file, "_SCHEMA_ID"),
 			Size:         required[int64](file, "_FILE_SIZE"),
+			Level:        int(required[int32](file, "_LEVEL")),
 			Rows:         required[int64](file, "_ROW_COUNT"),
 			MayRetract:   file.fields["_DELETE_ROW_COUNT"] != int64(0),
 			MinKey:       required[[]byte](file, "_MIN_KEY"),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
@@ -52,6 +53,9 @@ func (s *Schema) validate() error {
 	}
 	return nil
 }
+
+// Flag reports whether an option is set to true.
+func (s *Schema) Flag(option string) bool { return strings.EqualFold(s.Options[option], "true") }
 
 // PartitionColumns returns the positions of the partition keys.
 func (s *Schema) PartitionColumns() []int {
