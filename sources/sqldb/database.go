@@ -16,7 +16,7 @@ import (
 // their Databases are equal.
 type Database interface {
 	// Run adds all of the statement's rows to out, or returns an error. It stops
-	// the statement before it returns, and must never wait for another Run.
+	// the statement before it returns. It must never wait for another Run.
 	Run(ctx context.Context, statement Statement, out *Batcher, meter *connector.Meter) error
 }
 
@@ -25,6 +25,8 @@ type Statement struct {
 	SQL string
 	// Columns are those of the result. Where there are none, SQL selects one constant.
 	Columns []*Column
+	// Tables are those that SQL names.
+	Tables []*Table
 }
 
 // Table is a table or view as the database's catalog describes it.
@@ -33,8 +35,29 @@ type Table struct {
 	Columns []*Column
 	// EstimatedRows is zero when unknown.
 	EstimatedRows int64
+	// EstimatedBytes is the size of the stored rows, or zero when unknown.
+	EstimatedBytes int64
+	// Keys are sets of positions in Columns that no two rows agree on, NULLs aside.
+	// Like all statistics, they steer plans and never decide an answer.
+	Keys [][]int
+	// RangeKey is nil for a table that cannot be read in parts.
+	RangeKey *RangeKey
 	// Native is whatever else the dialect needs to know.
 	Native any
+}
+
+// RangeKey is a value that every row of a table has, never NULL, and whose ranges the
+// database reads without passing over other rows: a block number, or an integer key.
+// Each range is a Run of its own, and several run at once.
+type RangeKey struct {
+	// SQL is the value in the table's own WHERE.
+	SQL string
+	// Span returns about the lowest and highest value. The outer ranges are left open.
+	Span func(context.Context) (low, high int64, err error)
+	// Literal writes a bound. If it is nil, a bound is a plain number.
+	Literal func(int64) string
+	// Readers is the most ranges that may be read at once. Zero leaves that to the cores.
+	Readers int
 }
 
 // Column is a column of a Table.
@@ -42,8 +65,32 @@ type Column struct {
 	Table connector.TableName
 	Name  string
 	Type  arrow.DataType
+	Stats Statistics
 	// Native is whatever else the dialect and the reader need to know.
 	Native any
+}
+
+// Statistics is what the catalog knows of a column's values. Any part may be left zero.
+type Statistics struct {
+	NotNull bool
+	// Indexed is set when the column leads an index.
+	Indexed bool
+	// Distinct is the number of different values.
+	Distinct float64
+	// NullShare is the share of rows that are NULL.
+	NullShare float64
+	// Common gives the share of rows that hold each of the most common values.
+	Common map[Value]float64
+	// Bounds split the other rows into parts of equal size. They rise, and two are
+	// the lowest and highest value. Text has none.
+	Bounds []float64
+}
+
+// Value is a value in statistics: text, or else a number. Dates and timestamps are
+// seconds since 1970, and true is 1.
+type Value struct {
+	Text   string
+	Number float64
 }
 
 // Unreadable adds the column's place to the reason why one of its values cannot be read.
