@@ -3,6 +3,7 @@ package scant
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
@@ -71,6 +72,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		return blame(err)
 	}
 	env := sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates}
+	env.IsUTC = sync.OnceValue(func() bool { return q.conn.duck.IsUTC(q.ctx) })
 	if q.explained {
 		env.ColumnNames = func(statement string) []string { return q.conn.duck.ColumnNames(q.ctx, statement) }
 	}

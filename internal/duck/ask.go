@@ -43,3 +43,10 @@ func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
 	}
 	return names, err
 }
+
+// IsUTC reports whether the connection is known to keep Gregorian time in UTC.
+func (c *Conn) IsUTC(ctx context.Context) bool {
+	answer, err := c.queryText(ctx, `SELECT lower("system".main.current_setting('TimeZone')) IN ('utc', 'etc/utc', 'gmt', 'etc/gmt')
+		AND "system".main.current_setting('Calendar') = 'gregorian'`)
+	return err == nil && answer == "true"
+}

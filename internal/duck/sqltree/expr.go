@@ -14,13 +14,14 @@ import (
 type expr struct {
 	tree object
 	// name says how EXPLAIN shows a column.
-	name func(plan.ColumnID) string
+	name  func(plan.ColumnID) string
+	isUTC func() bool
 }
 
 func (e *expr) Uses() []plan.ColumnID { return uses(e.tree) }
 
 func (e *expr) Translate(resolve plan.Resolver) (connector.Expr, string) {
-	t := translator{resolve: resolve}
+	t := translator{resolve: resolve, isUTC: e.isUTC}
 	if translated := t.expr(e.tree); t.reason == "" {
 		return translated, ""
 	}
@@ -62,15 +63,11 @@ var mirrored = map[connector.CompareOp]connector.CompareOp{
 	connector.Greater: connector.Less, connector.GreaterOrEqual: connector.LessOrEqual,
 }
 
-var callNames = map[string]string{
-	"prefix": connector.StartsWith, "^@": connector.StartsWith, "suffix": connector.EndsWith,
-	"~~": connector.Like, "~~*": "ilike", "~~~": "glob",
-}
-
 // A translator turns the tree into connector expressions. For what has no such
 // form it records the reason and returns a stand-in, good only for display.
 type translator struct {
 	resolve plan.Resolver
+	isUTC   func() bool
 	reason  string
 }
 
@@ -125,7 +122,11 @@ func (t *translator) expr(tree object) connector.Expr {
 	case "COMPARE_NOT_IN":
 		return connector.Not{Input: t.in(children)}
 	case "FUNCTION":
-		return t.call(tree)
+		return t.call(tree, nil)
+	case "OPERATOR_COALESCE":
+		return t.coalesce(children)
+	case "CASE_EXPR":
+		return t.caseExpr(tree)
 	case "COLLATE":
 		text := fmt.Sprintf("%s COLLATE %s", t.expr(tree.get("child")), tree.text("collation"))
 		return t.standIn(text, "sources are not offered collations")
@@ -176,7 +177,8 @@ func (t *translator) constant(literal object) connector.Expr {
 func (t *translator) cast(tree object) connector.Expr {
 	typ, typeName := arrowType(tree.get("type_expr")), tree.get("type_expr").text("type_name")
 	noSuchType := "sources are not offered values of type " + typeName
-	if literal := tree.get("child").get("literal"); literal != nil {
+	child := tree.get("child")
+	if literal := child.get("literal"); literal != nil {
 		text := fmt.Sprintf("%s '%s'", typeName, literal.text("text"))
 		if typ == nil {
 			return t.standIn(text, noSuchType)
@@ -186,39 +188,35 @@ func (t *translator) cast(tree object) connector.Expr {
 		}
 		return t.standIn(text, text+" is outside the range of values that sources are offered")
 	}
+	if typeName == "INTERVAL" {
+		if value, ok := intervalValue(child); ok {
+			return connector.Literal{Type: arrow.FixedWidthTypes.MonthDayNanoInterval, Value: value}
+		}
+	}
 
-	input := t.expr(tree.get("child"))
+	var input connector.Expr
+	if child.text("class") == "FUNCTION" {
+		input = t.call(child, typ)
+	} else {
+		input = t.expr(child)
+	}
+	from := connector.TypeOf(input)
 	switch {
 	case tree.flag("try_cast"):
 		return t.standIn(fmt.Sprintf("TRY_CAST(%s AS %s)", input, strings.ToLower(typeName)), "sources are not offered TRY_CAST")
-	case typ == nil:
+	case typ == nil, typeName == "HUGEINT" && (from == nil || !isInteger(from)): // A decimal would round otherwise.
 		return t.standIn(fmt.Sprintf("CAST(%s AS %s)", input, strings.ToLower(typeName)), noSuchType)
+	case isZoned(from) != isZoned(typ):
+		return t.zonedCast(connector.Cast{Input: input, Type: typ})
 	}
-	return connector.Cast{Input: input, Type: typ}
+	return castTo(input, typ)
 }
 
-func (t *translator) call(tree object) connector.Expr {
-	name := tree.text("function_name")
-	negated := strings.HasPrefix(name, "!~~")
-	if negated {
-		name = name[1:]
+func castTo(input connector.Expr, typ arrow.DataType) connector.Expr {
+	if arrow.TypeEqual(connector.TypeOf(input), typ) {
+		return input
 	}
-	if renamed, ok := callNames[name]; ok {
-		name = renamed
-	}
-	call := connector.Call{Name: name}
-	plain := tree.text("catalog") == "system"
-	for _, argument := range tree.list("arguments") {
-		call.Args = append(call.Args, t.expr(argument.get("expression")))
-		plain = plain && argument.text("name") == ""
-	}
-	switch {
-	case !plain:
-		return t.standIn(call.String(), "sources are not offered this call of "+name)
-	case negated:
-		return connector.Not{Input: call}
-	}
-	return call
+	return connector.Cast{Input: input, Type: typ}
 }
 
 // unknown shows any other expression as a call on the columns that it reads.

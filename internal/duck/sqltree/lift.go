@@ -24,6 +24,8 @@ type Env struct {
 	Seed func() int64
 	// Aggregates names every aggregate function.
 	Aggregates []string
+	// IsUTC reports whether the session tells the time of day and the date as UTC does.
+	IsUTC func() bool
 	// ColumnNames, if set, returns the column names of a statement in JSON, or none.
 	// It lets EXPLAIN name the columns of local tables and files.
 	ColumnNames func(statement string) []string

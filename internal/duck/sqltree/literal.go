@@ -19,6 +19,7 @@ var plainTypes = map[string]arrow.DataType{
 	"SMALLINT":     arrow.PrimitiveTypes.Int16,
 	"INTEGER":      arrow.PrimitiveTypes.Int32,
 	"BIGINT":       arrow.PrimitiveTypes.Int64,
+	"HUGEINT":      hugeint,
 	"UTINYINT":     arrow.PrimitiveTypes.Uint8,
 	"USMALLINT":    arrow.PrimitiveTypes.Uint16,
 	"UINTEGER":     arrow.PrimitiveTypes.Uint32,
@@ -29,12 +30,12 @@ var plainTypes = map[string]arrow.DataType{
 	"BLOB":         arrow.BinaryTypes.Binary,
 	"DATE":         arrow.FixedWidthTypes.Date32,
 	"TIME":         arrow.FixedWidthTypes.Time64us,
-	"TIMESTAMP":    &arrow.TimestampType{Unit: arrow.Microsecond},
-	"TIMESTAMP_US": &arrow.TimestampType{Unit: arrow.Microsecond},
+	"TIMESTAMP":    timestamp,
+	"TIMESTAMP_US": timestamp,
 	"TIMESTAMP_S":  &arrow.TimestampType{Unit: arrow.Second},
 	"TIMESTAMP_MS": &arrow.TimestampType{Unit: arrow.Millisecond},
 	"TIMESTAMP_NS": &arrow.TimestampType{Unit: arrow.Nanosecond},
-	"TIMESTAMPTZ":  &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
+	"TIMESTAMPTZ":  instant,
 }
 
 // arrowType returns nil for a type that connectors are not told of.
@@ -115,7 +116,8 @@ func decimalValue(text string, typ *arrow.Decimal128Type) (decimal128.Num, bool)
 	if !ok || unscaled.BitLen() > 127 {
 		return decimal128.Num{}, false
 	}
-	return decimal128.FromBigInt(unscaled), true
+	value := decimal128.FromBigInt(unscaled)
+	return value, value.FitsInPrecision(typ.Precision)
 }
 
 // timeValue reads dates and times of the years 1 to 9999, so not the infinities.
