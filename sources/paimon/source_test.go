@@ -67,7 +67,7 @@ func TestWrongLocation(t *testing.T) {
 	for dir, want := range map[string]string{
 		filepath.Join(t.TempDir(), "absent"): "there is no folder",
 		t.TempDir():                          "holds no Paimon data",
-		"s3://key:hunter2@bucket/warehouse":  "s3:// storage is not supported",
+		"oss://key:hunter2@bucket/warehouse": "oss:// storage is not supported",
 	} {
 		_, err := scantest.Begin(t, paimon.New(dir)).Catalog(t.Context())
 		if wantError(t, err, want); strings.Contains(err.Error(), "hunter2") {

@@ -8,12 +8,7 @@ import (
 )
 
 // disk is the local file system.
-type disk struct{}
-
-func localPath(name string) (Path, error) {
-	absolute, err := filepath.Abs(name)
-	return Path{disk{}, filepath.ToSlash(absolute)}, err
-}
+type disk struct{ external *s3Store }
 
 func (disk) readAll(_ context.Context, name string) ([]byte, error) { return os.ReadFile(name) }
 
@@ -69,4 +64,4 @@ func (d disk) list(ctx context.Context, folder string) ([]Entry, error) {
 
 func (disk) describe(name string) string { return filepath.FromSlash(name) }
 
-func (disk) close() {}
+func (d disk) s3() *s3Store { return d.external }

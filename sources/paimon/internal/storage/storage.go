@@ -1,5 +1,5 @@
-// Package storage is the connector's only way to files. It serves local paths
-// and file: URIs, and refuses every other store by name.
+// Package storage is the connector's only way to files. It serves local paths,
+// file: URIs and S3, and refuses every other store by name.
 //
 // A failure of the store, as opposed to one of a file's contents, is an *fs.PathError.
 package storage
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -21,7 +22,8 @@ type store interface {
 	list(ctx context.Context, folder string) ([]Entry, error)
 	// describe gives a name as users know it.
 	describe(name string) string
-	close()
+	// s3 serves the S3 URIs that are found in this store's files.
+	s3() *s3Store
 }
 
 // A Path names a file or folder in a store. Paths can be compared with ==.
@@ -44,24 +46,48 @@ type Entry struct {
 	Size int64
 }
 
-var uriScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+):/`)
+var uriScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:/`)
 
-// Parse turns a path or URI into an absolute Path, and does no I/O. Paimon does
-// not percent-encode its URIs, so nothing is decoded.
+// Parse turns a path or URI into an absolute Path, and does no I/O. An S3 URI may
+// end in settings, such as ?endpoint=URL&region=NAME.
 func Parse(location string) (Path, error) {
-	match := uriScheme.FindStringSubmatch(location)
-	switch {
-	case match == nil:
-		return localPath(location)
-	case strings.EqualFold(match[1], "file"):
-		return localPath(location[len("file:"):])
+	var settings s3Settings
+	if scheme, _ := splitURI(location); isS3(scheme) {
+		var err error
+		if location, settings, err = cutSettings(location); err != nil {
+			return Path{}, err
+		}
 	}
-	// The rest of the URI stays out of the error, as it may hold a secret.
-	return Path{}, fmt.Errorf("%s:// storage is not supported: copy the table to a local folder", match[1])
+	return resolve(newS3Store(settings), location)
 }
 
-// Resolve parses a URI that a table under p holds, such as a data file's external path.
-func (p Path) Resolve(uri string) (Path, error) { return Parse(uri) }
+// Resolve parses a URI that a table under p holds, such as a data file's external
+// path. One on S3 shares p's settings and connections.
+func (p Path) Resolve(uri string) (Path, error) { return resolve(p.store.s3(), uri) }
+
+// resolve decodes nothing, since Paimon does not percent-encode its URIs.
+func resolve(s3 *s3Store, location string) (Path, error) {
+	switch scheme, rest := splitURI(location); {
+	case scheme == "" || scheme == "file":
+		absolute, err := filepath.Abs(rest)
+		return Path{disk{s3}, filepath.ToSlash(absolute)}, err
+	case isS3(scheme):
+		name, err := objectName(rest)
+		return Path{s3, name}, err
+	default:
+		// The rest of the URI stays out of the error, as it may hold a secret.
+		return Path{}, fmt.Errorf("%s:// storage is not supported: copy the table to a local folder or to S3", scheme)
+	}
+}
+
+// splitURI returns no scheme for a plain path.
+func splitURI(location string) (scheme, rest string) {
+	if !uriScheme.MatchString(location) {
+		return "", location
+	}
+	scheme, rest, _ = strings.Cut(location, ":")
+	return strings.ToLower(scheme), rest
+}
 
 // String returns the path or URI, without settings or secrets.
 func (p Path) String() string {
@@ -80,7 +106,10 @@ func (p Path) Join(names ...string) Path {
 func (p Path) Base() string { return path.Base(p.name) }
 
 // IsRemote reports whether each call, and each ReadAt of an open file, is a round trip.
-func (p Path) IsRemote() bool { return p.store != disk{} }
+func (p Path) IsRemote() bool {
+	_, isRemote := p.store.(*s3Store)
+	return isRemote
+}
 
 // ReadAll returns a file's contents.
 func (p Path) ReadAll(ctx context.Context) ([]byte, error) { return p.store.readAll(ctx, p.name) }
@@ -101,6 +130,6 @@ func (p Path) Names(ctx context.Context) ([]string, error) { return p.store.name
 // CloseStore drops the idle connections of a parsed path and of all that came from it.
 func (p Path) CloseStore() {
 	if p.store != nil {
-		p.store.close()
+		p.store.s3().close()
 	}
 }
