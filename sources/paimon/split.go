@@ -47,7 +47,7 @@ func (s *scan) splits(ctx context.Context) ([]split, error) {
 	// the rows that it overwrote.
 	keepFile := func(int) bool { return true }
 	if t.hasKey() {
-		keepFile, err = filter.MayMatch(s.rowFilters, t.keyColumns[0], index.firstKeyColumns[0], index.lastKeyColumns[0])
+		keepFile, err = filter.MayMatch(s.rowFilters, map[int]filter.Bounds{t.keyColumns[0]: {Low: index.firstKeyColumns[0], High: index.lastKeyColumns[0]}}, len(index.files))
 		if err != nil {
 			return nil, err
 		}

@@ -3,79 +3,98 @@ package filter
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/paimon/internal/column"
 )
 
-// The columns of a condition on ranges.
-const (
-	lowest = iota
-	highest
-)
-
-// MayMatch returns a test of whether a range of rows could hold one that passes
-// all the filters. In range i, the column lies between low[i] and high[i] and is never NULL.
-func MayMatch(filters []*Filter, column int, low, high arrow.Array) (func(i int) bool, error) {
-	var all connector.And
-	for _, f := range filters {
-		all.Terms = append(all.Terms, onBounds(f.expr, column))
-	}
-	bounds, err := Compile(all)
-	if err != nil {
-		return nil, err
-	}
-	return Match([]*Filter{bounds}, Columns{lowest: low, highest: high}, low.Len())
+// Bounds say what one column can hold in each of some ranges of rows, such as
+// files or pages.
+type Bounds struct {
+	// No value in range i is below Low[i] or above High[i], except perhaps a NaN,
+	// which writers leave out. A NULL or NaN bound is unknown.
+	Low, High arrow.Array
+	// These are nil if the answer is always yes.
+	MayBeNull, MayHaveValue func(i int) bool
 }
 
-// onBounds rewrites a condition on rows as one that every range with such a row meets.
-func onBounds(expr connector.Expr, column int) connector.Expr {
-	rewriteAll := func(terms []connector.Expr) []connector.Expr {
-		rewritten := make([]connector.Expr, len(terms))
-		for i, term := range terms {
-			rewritten[i] = onBounds(term, column)
-		}
-		return rewritten
-	}
-	switch expr := expr.(type) {
-	case connector.And:
-		return connector.And{Terms: rewriteAll(expr.Terms)}
-	case connector.Or:
-		return connector.Or{Terms: rewriteAll(expr.Terms)}
-	case connector.In:
-		equals := make([]connector.Expr, len(expr.Values))
-		for i, value := range expr.Values {
-			equals[i] = connector.Compare{Op: connector.Equal, Left: expr.Input, Right: value}
-		}
-		return connector.Or{Terms: rewriteAll(equals)}
-	case connector.Compare:
-		low, high := bound(expr.Left, column, lowest), bound(expr.Left, column, highest)
-		switch {
-		case low == nil:
-		case expr.Op == connector.Less || expr.Op == connector.LessOrEqual:
-			return connector.Compare{Op: expr.Op, Left: low, Right: expr.Right}
-		case expr.Op == connector.Greater || expr.Op == connector.GreaterOrEqual:
-			return connector.Compare{Op: expr.Op, Left: high, Right: expr.Right}
-		case expr.Op == connector.Equal:
-			return connector.And{Terms: []connector.Expr{
-				connector.Compare{Op: connector.LessOrEqual, Left: low, Right: expr.Right},
-				connector.Compare{Op: connector.GreaterOrEqual, Left: high, Right: expr.Right},
-			}}
-		}
-	}
-	return connector.Literal{Type: arrow.FixedWidthTypes.Boolean, Value: true}
+// MayMatch returns a test of whether each of some ranges could hold a row that
+// passes all the filters. A column without bounds may hold anything.
+func MayMatch(filters []*Filter, bounds map[int]Bounds, ranges int) (func(i int) bool, error) {
+	possible := make([]truthSet, ranges)
+	err := all(filters).onRanges(bounds, possible)
+	return func(i int) bool { return possible[i].has(yes) }, err
 }
 
-// bound puts one end of the range in place of the column, or returns nil for another column.
-func bound(operand connector.Expr, column, end int) connector.Expr {
-	switch operand := operand.(type) {
-	case connector.Column:
-		if operand.Index == column {
-			operand.Index = end
-			return operand
+// A truthSet holds the truths that the rows of a range could have. Only yes and
+// no are kept exactly, since no connective turns unknown into either.
+type truthSet uint8
+
+const anything = 1<<no | 1<<yes
+
+func (t truth) set() truthSet       { return 1 << t }
+func (s truthSet) has(t truth) bool { return s&t.set() != 0 }
+
+// A rangeTest fills in the possible truths of each range.
+type rangeTest func(bounds map[int]Bounds, possible []truthSet) error
+
+func connectRanges(terms []condition, identity truth) rangeTest {
+	return func(bounds map[int]Bounds, possible []truthSet) error {
+		fill(possible, identity.set())
+		term := make([]truthSet, len(possible))
+		for _, test := range terms {
+			if err := test.onRanges(bounds, term); err != nil {
+				return err
+			}
+			// The identity needs every term, and its opposite only one.
+			for i, set := range possible {
+				possible[i] = set&term[i]&identity.set() | (set|term[i])&(yes-identity).set()
+			}
 		}
-	case connector.Cast:
-		if operand.Input = bound(operand.Input, column, end); operand.Input != nil {
-			return operand
-		}
+		return nil
 	}
-	return nil
+}
+
+func negateRanges(test rangeTest) rangeTest {
+	return func(bounds map[int]Bounds, possible []truthSet) error {
+		err := test(bounds, possible)
+		for i, set := range possible {
+			possible[i] = set&no.set()<<yes | set&yes.set()>>yes
+		}
+		return err
+	}
+}
+
+// A judge gives the possible truths of the values between two bounds.
+type judge func(low, high arrow.Array) func(i int) truthSet
+
+func always(set truthSet) judge {
+	return func(_, _ arrow.Array) func(int) truthSet { return func(int) truthSet { return set } }
+}
+
+func (o operand) testRanges(ifNull truth, between judge) rangeTest {
+	return func(bounds map[int]Bounds, possible []truthSet) error {
+		b, isKnown := bounds[o.column]
+		if !isKnown {
+			fill(possible, anything)
+			return nil
+		}
+		low, err := column.Widen(b.Low, o.typ)
+		if err != nil {
+			return err
+		}
+		high, err := column.Widen(b.High, o.typ)
+		if err != nil {
+			return err
+		}
+		ofValues := between(low, high)
+		for i := range possible {
+			possible[i] = 0
+			if b.MayBeNull == nil || b.MayBeNull(i) {
+				possible[i] |= ifNull.set()
+			}
+			if b.MayHaveValue == nil || b.MayHaveValue(i) {
+				possible[i] |= ofValues(i)
+			}
+		}
+		return nil
+	}
 }

@@ -25,8 +25,11 @@ const (
 // Columns are the columns of some rows, by their positions in the table.
 type Columns map[int]arrow.Array
 
-// A condition fills in its truth for each row.
-type condition func(columns Columns, truths []truth) error
+type condition struct {
+	// onRows fills in the truth of each row.
+	onRows   func(columns Columns, truths []truth) error
+	onRanges rangeTest
+}
 
 // A Filter is a compiled condition. It is safe for concurrent use.
 type Filter struct {
@@ -55,13 +58,17 @@ func (f *Filter) Columns() []int { return f.columns }
 
 // Match returns a test of whether a row passes all the filters.
 func Match(filters []*Filter, columns Columns, rows int) (func(row int) bool, error) {
+	truths := make([]truth, rows)
+	err := all(filters).onRows(columns, truths)
+	return func(row int) bool { return truths[row] == yes }, err
+}
+
+func all(filters []*Filter) condition {
 	tests := make([]condition, len(filters))
 	for i, f := range filters {
 		tests[i] = f.test
 	}
-	truths := make([]truth, rows)
-	err := connect(tests, yes)(columns, truths)
-	return func(row int) bool { return truths[row] == yes }, err
+	return connect(tests, yes)
 }
 
 func (f *Filter) condition(expr connector.Expr) (condition, error) {
@@ -75,7 +82,7 @@ func (f *Filter) condition(expr connector.Expr) (condition, error) {
 		return negate(input), err
 	case connector.IsNull:
 		input, err := f.operand(expr.Input)
-		return input.test(yes, func(arrow.Array) rowTest { return func(int) truth { return no } }), err
+		return input.test(yes, func(_ arrow.Array, truths []truth) { fill(truths, no) }, always(no.set())), err
 	case connector.Compare:
 		return f.comparison(expr)
 	case connector.In:
@@ -92,7 +99,7 @@ func (f *Filter) condition(expr connector.Expr) (condition, error) {
 			return constant(unknown), nil
 		}
 	}
-	return nil, errNotSimple
+	return condition{}, errNotSimple
 }
 
 var errNotSimple = errors.New("the Paimon reader compares only a column with constants")
@@ -102,19 +109,22 @@ func (f *Filter) connective(terms []connector.Expr, identity truth) (condition, 
 	for i, term := range terms {
 		var err error
 		if tests[i], err = f.condition(term); err != nil {
-			return nil, err
+			return condition{}, err
 		}
 	}
 	return connect(tests, identity), nil
 }
 
 // connect makes an AND if identity is yes, and an OR if it is no.
-func connect(tests []condition, identity truth) condition {
-	return func(columns Columns, truths []truth) error {
+func connect(terms []condition, identity truth) condition {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	onRows := func(columns Columns, truths []truth) error {
 		fill(truths, identity)
 		term := make([]truth, len(truths))
-		for _, test := range tests {
-			if err := test(columns, term); err != nil {
+		for _, test := range terms {
+			if err := test.onRows(columns, term); err != nil {
 				return err
 			}
 			for i := range truths {
@@ -127,28 +137,36 @@ func connect(tests []condition, identity truth) condition {
 		}
 		return nil
 	}
+	return condition{onRows, connectRanges(terms, identity)}
 }
 
 func negate(test condition) condition {
-	return func(columns Columns, truths []truth) error {
-		err := test(columns, truths)
+	onRows := func(columns Columns, truths []truth) error {
+		err := test.onRows(columns, truths)
 		for i := range truths {
 			truths[i] = yes - truths[i]
 		}
 		return err
 	}
+	return condition{onRows, negateRanges(test.onRanges)}
 }
 
 func constant(value truth) condition {
-	return func(_ Columns, truths []truth) error {
-		fill(truths, value)
-		return nil
+	return condition{
+		onRows: func(_ Columns, truths []truth) error {
+			fill(truths, value)
+			return nil
+		},
+		onRanges: func(_ map[int]Bounds, possible []truthSet) error {
+			fill(possible, value.set())
+			return nil
+		},
 	}
 }
 
-func fill(truths []truth, value truth) {
-	for i := range truths {
-		truths[i] = value
+func fill[T any](values []T, value T) {
+	for i := range values {
+		values[i] = value
 	}
 }
 
@@ -188,24 +206,25 @@ func noFunction(call connector.Call) error {
 	return fmt.Errorf("the Paimon reader has no function %s", call.Name)
 }
 
-// A rowTest judges a row that is not NULL.
-type rowTest func(row int) truth
+// A rowTest fills in the truth of each value. What it says of a NULL is ignored.
+type rowTest func(values arrow.Array, truths []truth)
 
-// test makes a condition that is ifNull for NULLs, and asks a rowTest of the other rows.
-func (o operand) test(ifNull truth, bind func(arrow.Array) rowTest) condition {
-	return func(columns Columns, truths []truth) error {
+// test makes a condition that is ifNull for NULLs, and asks a rowTest or a judge of other values.
+func (o operand) test(ifNull truth, test rowTest, between judge) condition {
+	onRows := func(columns Columns, truths []truth) error {
 		values, err := column.Widen(columns[o.column], o.typ)
 		if err != nil {
 			return err
 		}
-		test, hasNulls := bind(values), values.NullN() > 0
-		for row := range truths {
-			if hasNulls && values.IsNull(row) {
-				truths[row] = ifNull
-			} else {
-				truths[row] = test(row)
+		test(values, truths)
+		if values.NullN() > 0 {
+			for row := range truths {
+				if values.IsNull(row) {
+					truths[row] = ifNull
+				}
 			}
 		}
 		return nil
 	}
+	return condition{onRows, o.testRanges(ifNull, between)}
 }

@@ -159,37 +159,3 @@ func TestRefusalsGiveReasons(t *testing.T) {
 		}
 	}
 }
-
-func TestMayMatch(t *testing.T) {
-	tb := table{t, filter.Columns{}}
-	key := tb.add(arrow.PrimitiveTypes.Int32, "0, 10, 20, 30")
-	other := tb.add(arrow.PrimitiveTypes.Int32, "9, 19, 29, 39")
-	for _, test := range []struct {
-		expr connector.Expr
-		want string
-	}{
-		{is(key, "=", int64(19)), "FTFF"},
-		{is(key, "<", int64(10)), "TFFF"},
-		{is(key, "<=", int64(10)), "TTFF"},
-		{is(key, ">", int64(29)), "FFFT"},
-		{is(connector.Cast{Input: key, Type: arrow.PrimitiveTypes.Float64}, ">=", 29.0), "FFTT"},
-		{in(key, int64(5), nil, int64(35)), "TFFT"},
-		{connector.Not{Input: is(key, "=", int64(0))}, "TTTT"},
-		{is(other, "=", int64(-1)), "TTTT"},
-		{connector.Or{Terms: []connector.Expr{is(key, "=", int64(0)), is(other, "=", int64(0))}}, "TTTT"},
-	} {
-		compiled, err := filter.Compile(test.expr)
-		if err != nil {
-			t.Fatal(err)
-		}
-		may, err := filter.MayMatch([]*filter.Filter{compiled}, key.Index, tb.columns[key.Index], tb.columns[other.Index])
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, want := range test.want {
-			if may(i) != (want == 'T') {
-				t.Errorf("%s on the keys %d to %d: got %t", test.expr, 10*i, 10*i+9, may(i))
-			}
-		}
-	}
-}

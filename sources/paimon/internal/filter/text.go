@@ -19,28 +19,50 @@ var plainMatchers = map[string]func(text, pattern string) bool{
 func (f *Filter) textMatch(call connector.Call) (condition, error) {
 	matches, isPlain := plainMatchers[call.Name]
 	if !isPlain && call.Name != connector.Like || len(call.Args) != 2 {
-		return nil, noFunction(call)
+		return condition{}, noFunction(call)
 	}
 	input, err := f.operand(call.Args[0])
 	if err != nil {
-		return nil, err
+		return condition{}, err
 	}
 	literal, _ := call.Args[1].(connector.Literal)
 	pattern, isText := literal.Value.(string)
 	if !isText || input.typ.ID() != arrow.STRING {
-		return nil, fmt.Errorf("the Paimon reader applies %s only to a text column and constant text", call.Name)
+		return condition{}, fmt.Errorf("the Paimon reader applies %s only to a text column and constant text", call.Name)
 	}
 	if !isPlain {
 		like, err := regexp.Compile(`(?s)^` + wildcards.Replace(regexp.QuoteMeta(pattern)) + `$`)
 		if err != nil {
-			return nil, fmt.Errorf("the Paimon reader cannot use the pattern: %w", err)
+			return condition{}, fmt.Errorf("the Paimon reader cannot use the pattern: %w", err)
 		}
 		matches = func(text, _ string) bool { return like.MatchString(text) }
 	}
-	return input.test(unknown, func(values arrow.Array) rowTest {
+	between := always(anything)
+	if call.Name == connector.StartsWith {
+		between = prefixBetween(pattern)
+	} else if end := strings.IndexAny(pattern+"%", "%_"); call.Name == connector.Like {
+		between = prefixBetween(pattern[:end])
+	}
+	return input.test(unknown, func(values arrow.Array, truths []truth) {
 		text := valueOf[string](values)
-		return func(row int) truth { return truthOf(matches(text(row), pattern)) }
-	}), nil
+		for row := range truths {
+			truths[row] = truthOf(matches(text(row), pattern))
+		}
+	}, between), nil
+}
+
+// prefixBetween rules out the ranges in which no text starts with prefix.
+func prefixBetween(prefix string) judge {
+	return func(low, high arrow.Array) func(int) truthSet {
+		lowAt, highAt := valueOf[string](low), valueOf[string](high)
+		return func(i int) truthSet {
+			if high.IsValid(i) && highAt(i) < prefix ||
+				low.IsValid(i) && lowAt(i) > prefix && !strings.HasPrefix(lowAt(i), prefix) {
+				return no.set()
+			}
+			return anything
+		}
+	}
 }
 
 var wildcards = strings.NewReplacer("%", ".*", "_", ".")
