@@ -1,8 +1,6 @@
 package sqldb
 
 import (
-	"strings"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
@@ -10,47 +8,72 @@ import (
 
 // Dialect writes the parts of a statement that differ between databases. What
 // it writes must mean exactly what DuckDB means on the values that its reader
-// returns. An error is a refusal, and its text is the reason that EXPLAIN shows.
+// returns: it fails where DuckDB fails, and nowhere else. An error is a refusal,
+// and its text is the reason that EXPLAIN shows.
 //
-// A condition that it returns must bind at least as tightly as a comparison.
+// A dialect has one plain form for each type. Every computed [Operand] has that
+// form, and Value gives it to the others. A condition that a dialect returns must
+// bind at least as tightly as a comparison.
 type Dialect interface {
 	// Name is the product's name, for reasons.
 	Name() string
+	Traits() Traits
 	// Quote writes an identifier.
 	Quote(name string) string
-	// Select writes a column in the form that the reader expects.
-	Select(column Operand) string
+	// Sample is asked only for samples from 0, without replacement.
+	Sample(table *Table, sample connector.TableSample) (Sampling, error)
 
+	// Computed returns the Native of a result [Column] that belongs to no table, which
+	// tells the reader to expect the type's plain form. It refuses a type that has none.
+	Computed(typ arrow.DataType) (native any, err error)
+	// Select writes a result as the reader expects it: a table's column if
+	// [Operand.IsColumn], and otherwise a computed value.
+	Select(result Operand) string
+	// Value writes an operand in its type's plain form.
+	Value(operand Operand) string
+	// Guard writes a condition that is true where a table's column can be read
+	// and fails the statement elsewhere, or "" if the column needs none.
+	Guard(column Operand) string
+
+	// Literal is not asked for NULL.
 	Literal(literal connector.Literal) (string, error)
 	// Cast is not asked for a cast to the input's own type.
 	Cast(input Operand, to arrow.DataType) (Operand, error)
+	// Call writes a function or arithmetic operator that has no method of its own. It is
+	// not asked for coalesce, lower or upper, but may be for [LowerASCII] and [UpperASCII].
+	Call(name string, args []Operand, result arrow.DataType) (Operand, error)
+
 	Compare(op connector.CompareOp, left, right Operand) (string, error)
 	In(input Operand, values []Operand) (string, error)
 	// Match writes one of the four calls that LIKE arrives as.
 	Match(call string, input Operand, pattern string) (string, error)
-	// NullTest writes what IS NULL must be applied to.
+	// NullTest writes what IS NULL and count must be applied to.
 	NullTest(input Operand) string
-	// Guard writes a condition that is true where the column's value can be read
-	// and fails the statement elsewhere, or "" if the column needs none.
-	Guard(column Operand) string
+	// JoinKey writes an = or IS NOT DISTINCT FROM so that the database can look up the
+	// inner side's rows by hash or index, and refuses one for which it cannot.
+	JoinKey(op connector.CompareOp, outer, inner Operand) (string, error)
 
-	// Sample is asked only for samples from 0, without replacement.
-	Sample(table *Table, sample connector.TableSample) (Sampling, error)
-	// CheckJoinKey refuses an equality that a join could not look up by hash or index.
-	CheckJoinKey(left, right Operand) error
-	// PrefersLeftJoin asks for a right join to be written as a left one.
-	PrefersLeftJoin() bool
+	// Key returns an operand's value in a form that groups as in DuckDB and, if
+	// ordered, also sorts as there. That is the operand itself wherever possible.
+	Key(operand Operand, ordered bool) (Operand, error)
+	// Sort writes a Key for ORDER BY.
+	Sort(key Operand, descending, nullsFirst bool) string
+	// Aggregate is not asked for count. The input of min, max or a distinct aggregate is a Key.
+	Aggregate(aggregate connector.Aggregate, input Operand) (Operand, error)
 }
 
-// Operand is a value that has been written as SQL.
-type Operand struct {
-	// SQL needs no brackets beside a comparison's operator.
-	SQL  string
-	Type arrow.DataType
-	// Column is set when SQL is a bare column.
-	Column *Column
-	// Literal is set when SQL is a constant.
-	Literal *connector.Literal
+// Traits say how a database needs its statements built.
+type Traits struct {
+	// NoLimit is the LIMIT that lets every row pass, if OFFSET needs one before it.
+	NoLimit string
+	// OnlyLeftJoins has a right join written as a left one, and a full join as a
+	// left join and an anti join.
+	OnlyLeftJoins bool
+	// IndexesSubqueries is set if the database stores a subquery that has an OFFSET,
+	// and indexes it for a join. Keys that JoinKey refuses are then computed in one.
+	IndexesSubqueries bool
+	// LoopsOverExists is set if a correlated EXISTS may read its whole table for each row.
+	LoopsOverExists bool
 }
 
 // Sampling is a sample in SQL, in either of two forms.
@@ -60,28 +83,4 @@ type Sampling struct {
 	// Condition leads the table's WHERE. It must give one answer for a row however
 	// often it runs, because the database may move it into a join.
 	Condition string
-}
-
-// QuoteName writes an identifier as standard SQL does.
-func QuoteName(name string) string {
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// List writes values in brackets, as IN takes them.
-func List(values []Operand) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = value.SQL
-	}
-	return "(" + strings.Join(texts, ", ") + ")"
-}
-
-// IsOrdering reports whether a comparison depends on how values sort, and not
-// just on which are equal.
-func IsOrdering(op connector.CompareOp) bool {
-	switch op {
-	case connector.Equal, connector.NotEqual, connector.Distinct, connector.NotDistinct:
-		return false
-	}
-	return true
 }

@@ -10,14 +10,19 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-// maxTerms keeps an AND or OR within the depth to which databases parse.
-const maxTerms = 500
+// Bounds that keep an expression within what databases parse. A dialect may repeat an
+// operand, so nesting can multiply the length.
+const (
+	maxTerms  = 500
+	maxDepth  = 100
+	maxLength = 1 << 18
+)
 
 // exprWriter writes expressions over one list of columns. Its errors are refusals.
 type exprWriter struct {
 	dialect Dialect
-	// column returns the column at a position, or false if there is none.
-	column func(index int) (Operand, bool)
+	columns []Operand
+	depth   int
 }
 
 // conjunction writes conditions that must all hold, as terms to be joined by AND.
@@ -28,19 +33,17 @@ func (w exprWriter) conjunction(conditions []connector.Expr) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		terms = append(terms, term)
-		for _, guard := range w.guards(condition) {
-			if !slices.Contains(guards, guard) {
-				guards = append(guards, guard)
-			}
-		}
+		terms, guards = append(terms, term), append(guards, w.conditionGuards(condition)...)
 	}
-	return append(terms, guards...), nil
+	return appendNew(terms, guards...), nil
 }
 
 // condition writes an expression so that it can stand beside AND.
 func (w exprWriter) condition(e connector.Expr) (string, error) {
-	switch e := e.(type) {
+	if w.depth++; w.depth > maxDepth {
+		return "", w.tooDeep()
+	}
+	switch e := foldCase(e).(type) {
 	case connector.And:
 		return w.connect(e.Terms, "AND")
 	case connector.Or:
@@ -62,42 +65,15 @@ func (w exprWriter) condition(e connector.Expr) (string, error) {
 	case connector.In:
 		return w.in(e)
 	case connector.Call:
-		return w.call(e)
-	case connector.Column, connector.Literal, connector.Cast:
-		value, err := w.operand(e)
-		return value.SQL, err
-	}
-	return "", fmt.Errorf("%s has no equal expression", w.dialect.Name())
-}
-
-func (w exprWriter) operand(e connector.Expr) (Operand, error) {
-	switch e := e.(type) {
-	case connector.Column:
-		column, ok := w.column(e.Index)
-		if !ok {
-			return Operand{}, fmt.Errorf("the %s scan has no column %d", w.dialect.Name(), e.Index)
+		if isMatch(e) {
+			return w.match(e)
 		}
-		return column, nil
-	case connector.Literal:
-		if e.Value == nil {
-			return Operand{SQL: "NULL", Type: e.Type, Literal: &e}, nil
-		}
-		sql, err := w.dialect.Literal(e)
-		return Operand{SQL: sql, Type: e.Type, Literal: &e}, err
-	case connector.Cast:
-		input, err := w.operand(e.Input)
-		if err != nil || arrow.TypeEqual(input.Type, e.Type) {
-			return input, err
-		}
-		return w.dialect.Cast(input, e.Type)
 	}
-	sql, err := w.condition(e)
-	switch e.(type) {
-	case connector.And, connector.Or: // They bring their own brackets.
-	default:
-		sql = "(" + sql + ")"
+	value, err := w.operand(e)
+	if err != nil {
+		return "", err
 	}
-	return Operand{SQL: sql, Type: arrow.FixedWidthTypes.Boolean}, err
+	return w.dialect.Value(value), nil
 }
 
 func (w exprWriter) sides(e connector.Compare) (left, right Operand, err error) {
@@ -146,11 +122,12 @@ func (w exprWriter) in(e connector.In) (string, error) {
 	return w.dialect.In(input, values)
 }
 
-func (w exprWriter) call(e connector.Call) (string, error) {
+func isMatch(e connector.Call) bool {
 	matches := []string{connector.StartsWith, connector.EndsWith, connector.Contains, connector.Like}
-	if !slices.Contains(matches, e.Name) || len(e.Args) != 2 {
-		return "", fmt.Errorf("%s has no equal function", w.dialect.Name())
-	}
+	return slices.Contains(matches, e.Name) && len(e.Args) == 2
+}
+
+func (w exprWriter) match(e connector.Call) (string, error) {
 	input, err := w.operand(e.Args[0])
 	if err != nil {
 		return "", err
@@ -164,4 +141,8 @@ func (w exprWriter) call(e connector.Call) (string, error) {
 		return "", fmt.Errorf("%s matches the same only against a constant pattern", w.dialect.Name())
 	}
 	return w.dialect.Match(e.Name, input, pattern)
+}
+
+func (w exprWriter) tooDeep() error {
+	return fmt.Errorf("%s may not parse so deep an expression", w.dialect.Name())
 }

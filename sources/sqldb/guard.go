@@ -6,25 +6,30 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-// guards returns what must be added to a condition so that it keeps no row on the
+// conditionGuards returns what must be added to a condition so that it keeps no row on the
 // strength of a value that the reader would reject. In SQLite 'n/a' > 5 is true,
 // and count(*) would include that row without ever reading the value.
-func (w exprWriter) guards(condition connector.Expr) []string {
+func (w exprWriter) conditionGuards(condition connector.Expr) []string {
 	if w.matchesOnlyReadable(condition) {
 		return nil
 	}
+	return w.guards(condition)
+}
+
+// guards returns conditions that fail where an expression would use an unreadable value.
+func (w exprWriter) guards(e connector.Expr) []string {
 	var guards []string
-	for _, column := range valueColumns(condition) {
-		if guard := w.guard(column); guard != "" {
-			guards = append(guards, guard)
-		}
+	for _, column := range valueColumns(e) {
+		guards = appendNew(guards, w.guard(column))
 	}
 	return guards
 }
 
 func (w exprWriter) guard(column connector.Column) string {
-	operand, _ := w.column(column.Index)
-	return w.dialect.Guard(operand)
+	if operand := w.columns[column.Index]; operand.Column != nil {
+		return w.dialect.Guard(operand)
+	}
+	return ""
 }
 
 // matchesOnlyReadable reports whether a condition equates a bare column with
@@ -53,31 +58,16 @@ func (w exprWriter) matchesOnlyReadable(condition connector.Expr) bool {
 // valueColumns lists the columns whose values an expression uses. A test for
 // NULL uses none.
 func valueColumns(e connector.Expr) []connector.Column {
-	var inputs []connector.Expr
 	switch e := e.(type) {
 	case connector.Column:
 		return []connector.Column{e}
 	case connector.IsNull:
-		if _, bare := e.Input.(connector.Column); !bare {
-			inputs = append(inputs, e.Input)
+		if _, bare := e.Input.(connector.Column); bare {
+			return nil
 		}
-	case connector.Not:
-		inputs = append(inputs, e.Input)
-	case connector.In:
-		inputs = append(inputs, e.Input)
-	case connector.Cast:
-		inputs = append(inputs, e.Input)
-	case connector.Compare:
-		inputs = append(inputs, e.Left, e.Right)
-	case connector.And:
-		inputs = e.Terms
-	case connector.Or:
-		inputs = e.Terms
-	case connector.Call:
-		inputs = e.Args
 	}
 	var columns []connector.Column
-	for _, input := range inputs {
+	for _, input := range connector.Inputs(e) {
 		columns = append(columns, valueColumns(input)...)
 	}
 	return columns

@@ -1,50 +1,90 @@
 package sqldb
 
 import (
-	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/scant-sql/scant/connector"
 )
 
-// The lowest limits among the databases, so that an accepted join always runs.
-const (
-	maxJoinTables  = 60
-	maxJoinColumns = 1600
-)
-
+// join is a join as it is written. Side 0 is the left one and side 1 the right.
 type join struct {
-	typ         connector.JoinType
-	left, right *scan
-	// on lists conditions that must all hold.
-	on []connector.Expr
+	typ   connector.JoinType
+	scans [2]*scan
+	// inner is the side that is written last, and whose rows are looked up.
+	inner int
+	// wanted lists the columns of each side that the join or its result needs.
+	wanted [2][]int
+	keys   []joinKey
+	// others are the conditions that are no keys.
+	others []connector.Expr
 }
 
-func (s *scan) PushSampledJoin(_ context.Context, req connector.SampledJoinRequest) (connector.Answer, error) {
-	right, ok := req.Right.(*scan)
-	if !ok || right.database != s.database {
-		return connector.Refuse("%s cannot join a table of another source", s.dialect.Name()), nil
+// joinKey equates a value of each side.
+type joinKey struct {
+	op     connector.CompareOp
+	values [2]connector.Expr
+}
+
+func (step joinStep) write(w *selectWriter, s *scan, wanted []int) (block, error) {
+	count := len(s.input.columns)
+	total := count + len(step.right.columns)
+	j := join{typ: step.typ, scans: [2]*scan{s.input, step.right}, inner: 1}
+	j.wanted[0], j.wanted[1] = split(union(wanted, columnsOf(step.on, 0, total)), count)
+	for _, condition := range step.on {
+		if key, ok := keyOf(condition, count, total); ok {
+			j.keys = append(j.keys, key)
+		} else {
+			j.others = append(j.others, condition)
+		}
 	}
-	// If the engine and the scans disagree, a sample would be lost or drawn twice.
-	if !slices.Equal(req.LeftSamples, s.samples) || !slices.Equal(req.RightSamples, right.samples) {
-		return connector.Answer{}, fmt.Errorf("a join names the samples %v and %v, but its sides hold %v and %v",
-			req.LeftSamples, req.RightSamples, s.samples, right.samples)
+	// Without a key the database runs a loop within a loop, which DuckDB does far better.
+	if len(j.keys) == 0 && !j.hasOneRowSide() {
+		return block{}, fmt.Errorf("%s would compare every pair of rows, as no = links the two sides", w.dialect.Name())
 	}
-	inputs := slices.Concat(s.inputs, right.inputs)
-	joined := &scan{
-		database:      s.database,
-		dialect:       s.dialect,
-		join:          &join{typ: req.Type, left: s, right: right, on: conjuncts(req.Condition)},
-		inputs:        inputs,
-		outputs:       positions(len(inputs)),
-		samples:       slices.Concat(s.samples, right.samples),
-		estimatedRows: max(s.estimatedRows, right.estimatedRows),
+
+	switch onlyLeft := w.dialect.Traits().OnlyLeftJoins; {
+	case !j.typ.KeepsRight():
+		b, err := w.semiJoin(j)
+		if err == nil {
+			b.columns = b.columns[:count]
+		}
+		return b, err
+	case j.typ == connector.FullJoin && onlyLeft:
+		return w.fullJoin(j, wanted)
+	case j.typ == connector.RightJoin && onlyLeft:
+		j.typ, j.inner = connector.LeftJoin, 0
 	}
-	if refusal := joined.checkJoin(); refusal != nil {
-		return connector.Refuse("%v", refusal), nil
+	b, err := w.join(j)
+	if err == nil && j.typ == connector.InnerJoin {
+		noteNotNull(b.columns, step.on)
 	}
-	return connector.Accept(joined), nil
+	return b, err
+}
+
+// hasOneRowSide reports whether the join costs only one pass over a side, whatever its condition.
+func (j join) hasOneRowSide() bool {
+	return j.typ != connector.FullJoin && (j.scans[0].isOneRow() || j.scans[1].isOneRow())
+}
+
+// isOneRow reports whether a scan has at most one row.
+func (s *scan) isOneRow() bool {
+	switch step := s.step.(type) {
+	case tableStep:
+		return false
+	case groupStep:
+		if len(step.GroupBy) == 0 {
+			return true
+		}
+	case sliceStep:
+		if step.limit == 1 {
+			return true
+		}
+	case joinStep:
+		return step.typ != connector.FullJoin && s.input.isOneRow() && step.right.isOneRow()
+	}
+	return s.input.isOneRow()
 }
 
 func conjuncts(condition connector.Expr) []connector.Expr {
@@ -61,57 +101,108 @@ func conjuncts(condition connector.Expr) []connector.Expr {
 	return []connector.Expr{condition}
 }
 
-func (s *scan) checkJoin() error {
-	name := s.dialect.Name()
+// keyOf recognises a key, given how many of all the columns are the left side's.
+func keyOf(condition connector.Expr, count, total int) (joinKey, bool) {
+	e, ok := condition.(connector.Compare)
+	if !ok || e.Op != connector.Equal && e.Op != connector.NotDistinct {
+		return joinKey{}, false
+	}
+	isLeft := func(value connector.Expr) (left, ofOneSide bool) {
+		low, high := split(columnsOf([]connector.Expr{value}, 0, total), count)
+		return len(low) > 0, (len(low) > 0) != (len(high) > 0)
+	}
+	firstIsLeft, firstOK := isLeft(e.Left)
+	secondIsLeft, secondOK := isLeft(e.Right)
+	key := joinKey{op: e.Op, values: [2]connector.Expr{e.Left, e.Right}}
+	if secondIsLeft {
+		key.values = [2]connector.Expr{e.Right, e.Left}
+	}
+	return key, firstOK && secondOK && firstIsLeft != secondIsLeft
+}
+
+// join writes an inner, left, right or full join.
+func (w *selectWriter) join(j join) (block, error) {
+	m, err := w.match(j, false)
+	if err != nil {
+		return block{}, err
+	}
+	outer, inner := m.sides[1-j.inner], m.sides[j.inner]
+	for side, b := range m.sides {
+		if j.padsWithNulls(side) {
+			for i := range b.columns {
+				b.columns[i].NotNull = false
+			}
+		}
+	}
+	return block{
+		columns: slices.Concat(m.sides[0].columns, m.sides[1].columns),
+		from:    fmt.Sprintf("%s %s %s ON %s", outer.from, j.typ, inner.from, strings.Join(m.on, " AND ")),
+		where:   outer.where,
+	}, nil
+}
+
+// padsWithNulls reports whether the join makes up rows of NULLs for a side.
+func (j join) padsWithNulls(side int) bool {
+	switch j.typ {
+	case connector.LeftJoin:
+		return side == j.inner
+	case connector.RightJoin:
+		return side != j.inner
+	}
+	return j.typ == connector.FullJoin
+}
+
+// matching is a join's two sides, each with names that hold beside the other's, and
+// the conditions between them. Only the outer side may have a WHERE of its own.
+type matching struct {
+	sides [2]block
+	on    []string
+}
+
+// match writes a join's sides and conditions. With stored, the inner side is one
+// that the database stores and indexes.
+func (w *selectWriter) match(j join, stored bool) (m matching, err error) {
+	aliases := w.aliases
+	for _, side := range []int{1 - j.inner, j.inner} {
+		if m.sides[side], err = w.block(j.scans[side], j.wanted[side]); err != nil {
+			return m, err
+		}
+		if side != j.inner || !stored {
+			m.sides[side] = w.side(j, side, m.sides[side])
+		}
+	}
+	var storedKeys []Operand
+	if stored {
+		if m.sides[j.inner], storedKeys, err = w.storedSide(j, m.sides); err != nil {
+			return m, err
+		}
+	}
+	exprs := exprWriter{dialect: w.dialect, columns: slices.Concat(m.sides[0].columns, m.sides[1].columns)}
+	keys, err := exprs.joinKeys(j, storedKeys)
+	if _, unindexed := err.(lookUpError); unindexed && !stored && w.dialect.Traits().IndexesSubqueries {
+		w.aliases = aliases
+		return w.match(j, true)
+	} else if err != nil {
+		return m, err
+	}
+	others, err := exprs.conjunction(j.others)
+	if m.on = appendNew(keys, others...); len(m.on) == 0 {
+		m.on = []string{"1 = 1"}
+	}
+	return m, err
+}
+
+// side gives a block names that hold within a join.
+func (w *selectWriter) side(j join, side int, b block) block {
+	wanted := j.wanted[side]
+	isComputed := func(i int) bool { return b.columns[i].Column == nil }
+	plain := len(b.where) == 0 && !slices.ContainsFunc(wanted, isComputed)
 	switch {
-	case s.join.typ != connector.InnerJoin && s.join.typ != connector.LeftJoin && s.join.typ != connector.RightJoin:
-		return fmt.Errorf("%s is sent only inner, left and right joins", name)
-	case s.tableCount() > maxJoinTables:
-		return fmt.Errorf("%s is not sent joins of more than %d tables", name, maxJoinTables)
-	case len(s.inputs) > maxJoinColumns:
-		return fmt.Errorf("%s is not sent joins of more than %d columns", name, maxJoinColumns)
+	case b.isFinal() || b.sampled:
+	case b.table != nil && plain:
+		return w.aliased(b.from, b.columns)
+	case b.table == nil && side != j.inner && (plain || !j.padsWithNulls(side)):
+		return b // Joins group to the left, and a filter of the preserved side can as well follow.
 	}
-	for _, side := range []*scan{s.join.left, s.join.right} {
-		if err := side.checkOpen(); err != nil {
-			return err
-		}
-	}
-	if _, err := s.bareWriter().conjunction(s.join.on); err != nil {
-		return err
-	}
-	return s.checkJoinKey()
-}
-
-func (s *scan) tableCount() int {
-	if s.join == nil {
-		return 1
-	}
-	return s.join.left.tableCount() + s.join.right.tableCount()
-}
-
-// checkJoinKey wants one equality that the database can look up. Without it the
-// database runs a loop within a loop, which DuckDB does far better.
-func (s *scan) checkJoinKey() error {
-	refusal := fmt.Errorf("%s would compare every pair of rows, as no = links the two sides", s.dialect.Name())
-	for _, condition := range s.join.on {
-		equality, ok := condition.(connector.Compare)
-		if !ok || equality.Op != connector.Equal || !s.join.links(equality) {
-			continue
-		}
-		left, right, err := s.bareWriter().sides(equality)
-		if err != nil {
-			return err
-		}
-		if refusal = s.dialect.CheckJoinKey(left, right); refusal == nil {
-			break
-		}
-	}
-	return refusal
-}
-
-// links reports whether a comparison is between a column of each side.
-func (j *join) links(e connector.Compare) bool {
-	a, b := valueColumns(e.Left), valueColumns(e.Right)
-	split := len(j.left.inputs)
-	return len(a) == 1 && len(b) == 1 && (a[0].Index < split) != (b[0].Index < split)
+	return w.subquery(b, wanted)
 }

@@ -20,27 +20,33 @@ func Widens(from, to arrow.DataType) bool {
 	if from.ID() == arrow.FLOAT32 {
 		return to.ID() == arrow.FLOAT64
 	}
-	whole, scale, ok := digits(from)
+	whole, scale, ok := Digits(from)
 	if !ok {
 		return false
 	}
-	toWhole, toScale, ok := digits(to)
-	// An integer type holds only some of the numbers that have as many digits.
-	if from.ID() == arrow.DECIMAL128 && to.ID() != arrow.DECIMAL128 {
-		toWhole--
+	toWhole, toScale, ok := Digits(to)
+	switch {
+	case arrow.IsUnsignedInteger(to.ID()) && !arrow.IsUnsignedInteger(from.ID()):
+		return false
+	case arrow.IsInteger(to.ID()) && from.ID() != to.ID():
+		toWhole-- // An integer type holds only some of the numbers that have as many digits.
 	}
 	return ok && toWhole >= whole && toScale >= scale
 }
 
-// digits returns how many digits an exact type has before and after the point.
-func digits(typ arrow.DataType) (whole, scale int32, ok bool) {
+// Digits returns how many digits an exact type has before and after the point.
+func Digits(typ arrow.DataType) (whole, scale int32, ok bool) {
 	switch typ := typ.(type) {
-	case *arrow.Int16Type:
+	case *arrow.Int8Type, *arrow.Uint8Type:
+		return 3, 0, true
+	case *arrow.Int16Type, *arrow.Uint16Type:
 		return 5, 0, true
-	case *arrow.Int32Type:
+	case *arrow.Int32Type, *arrow.Uint32Type:
 		return 10, 0, true
 	case *arrow.Int64Type:
 		return 19, 0, true
+	case *arrow.Uint64Type:
+		return 20, 0, true
 	case *arrow.Decimal128Type:
 		return typ.Precision - typ.Scale, typ.Scale, true
 	}

@@ -4,18 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/scant-sql/scant/connector"
 )
 
-// filterSelectivity is the share of rows that filters are guessed to keep.
-const filterSelectivity = 0.2
+// The lowest limits among the databases, so that an accepted offer always runs.
+const (
+	maxTables  = 60
+	maxColumns = 1600
+)
+
+// answer accepts a scan whose SQL can be written.
+func (s *scan) answer(accept func(connector.Scan) connector.Answer) (connector.Answer, error) {
+	if _, refusal := s.statement(""); refusal != nil {
+		return connector.Refuse("%v", refusal), nil
+	}
+	return accept(s), nil
+}
 
 func (s *scan) PushSample(_ context.Context, sample connector.TableSample) (connector.Answer, error) {
 	name := s.dialect.Name()
+	step, isTable := s.step.(tableStep)
 	switch {
-	case s.table == nil || len(s.samples) > 0 || len(s.filters) > 0 || s.limit > 0:
+	case !isTable || len(s.samples) > 0:
 		return connector.Refuse("%s can sample only a whole table", name), nil
 	case sample.WithReplacement:
 		return connector.Refuse("%s cannot sample with replacement", name), nil
@@ -24,77 +37,137 @@ func (s *scan) PushSample(_ context.Context, sample connector.TableSample) (conn
 	case !(sample.UpperBound >= 0 && sample.UpperBound <= 1):
 		return connector.Refuse("%s cannot sample a fraction outside 0 to 1", name), nil
 	}
-	sampling, refusal := s.dialect.Sample(s.table, sample)
+	sampling, refusal := s.dialect.Sample(step.table, sample)
 	if refusal != nil {
 		return connector.Refuse("%v", refusal), nil
 	}
 	sampled := *s
-	sampled.sampling = sampling
+	sampled.step = tableStep{step.table, sampling}
 	sampled.samples = []connector.TableSample{sample}
-	sampled.estimatedRows *= sample.Fraction()
+	sampled.estimatedRows = sampled.estimate()
 	return connector.Accept(&sampled), nil
 }
 
 func (s *scan) PushFilters(_ context.Context, req connector.FilterRequest) (connector.FilterAnswer, error) {
-	filtered := *s
-	filtered.filters = slices.Clone(s.filters)
-	filtered.estimatedRows *= filterSelectivity
-
+	w := selectWriter{dialect: s.dialect}
+	rows, err := w.block(s, positions(len(s.columns)))
+	if err != nil {
+		return connector.FilterAnswer{}, err
+	}
 	answer := connector.FilterAnswer{Verdicts: make([]connector.Verdict, len(req.Filters))}
+	var taken []connector.Expr
 	for i, filter := range req.Filters {
-		if refusal := filtered.checkFilter(filter); refusal != nil {
+		_, refusal := w.exprs(rows).condition(filter)
+		if len(taken) >= maxTerms {
+			refusal = fmt.Errorf("%s may not parse more than %d filters", s.dialect.Name(), maxTerms)
+		}
+		if refusal != nil {
 			answer.Verdicts[i].Reason = refusal.Error()
 			continue
 		}
-		filtered.filters = append(filtered.filters, filter)
+		taken = append(taken, filter)
 		answer.Verdicts[i].Support = connector.Exact
-		answer.Scan = &filtered
+	}
+	if len(taken) > 0 {
+		answer.Scan = s.then(filterStep{taken}, s.columns)
 	}
 	return answer, nil
 }
 
-func (s *scan) checkFilter(filter connector.Expr) error {
-	if err := s.checkOpen(); err != nil {
-		return err
-	}
-	if len(s.filters) >= maxTerms {
-		return fmt.Errorf("%s may not parse more than %d filters", s.dialect.Name(), maxTerms)
-	}
-	_, err := s.bareWriter().condition(filter)
-	return err
+func (s *scan) PushExpressions(_ context.Context, req connector.ExpressionRequest) (connector.Answer, error) {
+	columns := slices.Concat(s.columns, s.columnsFor(req.Expressions))
+	return s.then(computeStep{req.Expressions}, columns).answer(connector.Accept)
 }
 
-// checkOpen refuses a filter or join once a later step has been accepted.
-func (s *scan) checkOpen() error {
+func (s *scan) PushAggregate(_ context.Context, req connector.AggregateRequest) (connector.Answer, error) {
+	columns := s.columnsFor(req.GroupBy)
+	for _, aggregate := range req.Aggregates {
+		columns = append(columns, &Column{Name: aggregate.String(), Type: aggregate.Type})
+	}
+	return s.then(groupStep(req), columns).answer(connector.AcceptExactly)
+}
+
+// columnsFor describes the columns that hold the given values.
+func (s *scan) columnsFor(values []connector.Expr) []*Column {
+	columns := make([]*Column, len(values))
+	for i, value := range values {
+		if column, ok := value.(connector.Column); ok && column.Index >= 0 && column.Index < len(s.columns) {
+			columns[i] = s.columns[column.Index]
+		} else {
+			columns[i] = &Column{Name: value.String(), Type: connector.TypeOf(value)}
+		}
+	}
+	return columns
+}
+
+func (s *scan) PushSampledJoin(_ context.Context, req connector.SampledJoinRequest) (connector.Answer, error) {
+	name := s.dialect.Name()
+	right, ok := req.Right.(*scan)
 	switch {
-	case s.limit > 0:
-		return fmt.Errorf("%s would run it before the limit that a scan holds", s.dialect.Name())
-	case len(s.outputs) != len(s.inputs):
-		return fmt.Errorf("the %s scan has already dropped columns", s.dialect.Name())
+	case !ok || right.database != s.database:
+		return connector.Refuse("%s cannot join a table of another source", name), nil
+	case !slices.Equal(req.LeftSamples, s.samples) || !slices.Equal(req.RightSamples, right.samples):
+		// If the engine and the scans disagree, a sample would be lost or drawn twice.
+		return connector.Answer{}, fmt.Errorf("a join names the samples %v and %v, but its sides hold %v and %v",
+			req.LeftSamples, req.RightSamples, s.samples, right.samples)
+	case req.Type < connector.InnerJoin || req.Type > connector.AntiJoin:
+		return connector.Refuse("%s is not sent this kind of join", name), nil
+	case len(s.tables())+len(right.tables()) > maxTables:
+		return connector.Refuse("%s is not sent joins of more than %d tables", name, maxTables), nil
 	}
-	return nil
+	columns := s.columns
+	if req.Type.KeepsRight() {
+		columns = slices.Concat(s.columns, right.columns)
+	}
+	joined := s.then(joinStep{req.Type, right, conjuncts(req.Condition)}, columns)
+	joined.samples = slices.Concat(s.samples, right.samples)
+	return joined.answer(connector.Accept)
 }
 
-func (s *scan) PushLimit(_ context.Context, req connector.LimitRequest) (connector.Answer, error) {
+func (s *scan) PushLimit(ctx context.Context, req connector.LimitRequest) (connector.Answer, error) {
+	return s.PushTopN(ctx, connector.TopNRequest{Rows: req.Rows})
+}
+
+func (s *scan) PushTopN(_ context.Context, req connector.TopNRequest) (connector.Answer, error) {
 	if req.Rows <= 0 {
 		return connector.Answer{}, fmt.Errorf("a limit must be positive, not %d", req.Rows)
 	}
-	limited := *s
-	if s.limit == 0 || req.Rows < s.limit {
-		limited.limit = req.Rows
+	input, slice := s.slice(req.Order)
+	if slice.limit == noLimit || req.Rows < slice.limit {
+		slice.limit = req.Rows
 	}
-	limited.estimatedRows = min(s.estimatedRows, float64(limited.limit))
-	return connector.Accept(&limited), nil
+	return input.then(slice, s.columns).answer(connector.AcceptExactly)
+}
+
+func (s *scan) PushOffset(_ context.Context, req connector.OffsetRequest) (connector.Answer, error) {
+	if req.Rows <= 0 {
+		return connector.Answer{}, fmt.Errorf("an offset must be positive, not %d", req.Rows)
+	}
+	input, slice := s.slice(req.Order)
+	if slice.offset += req.Rows; slice.offset < 0 {
+		return connector.Refuse("%s cannot skip so many rows", s.dialect.Name()), nil
+	}
+	if slice.limit != noLimit {
+		slice.limit = max(0, slice.limit-req.Rows)
+	}
+	return input.then(slice, s.columns).answer(connector.AcceptExactly)
+}
+
+// slice returns the scan as a slice of another, in the given order.
+func (s *scan) slice(order []connector.SortKey) (*scan, sliceStep) {
+	if own, ok := s.step.(sliceStep); ok && (len(order) == 0 || reflect.DeepEqual(order, own.order)) {
+		return s.input, own
+	}
+	return s, sliceStep{order: order, limit: noLimit}
 }
 
 func (s *scan) PushColumns(_ context.Context, req connector.ColumnRequest) (connector.Answer, error) {
-	narrowed := *s
-	narrowed.outputs = make([]int, len(req.Columns))
+	columns := make([]*Column, len(req.Columns))
 	for i, column := range req.Columns {
-		if column < 0 || column >= len(s.outputs) || i > 0 && column <= req.Columns[i-1] {
+		if column < 0 || column >= len(s.columns) || i > 0 && column <= req.Columns[i-1] {
 			return connector.Answer{}, errors.New("requested columns must be rising positions in the scan's schema")
 		}
-		narrowed.outputs[i] = s.outputs[column]
+		columns[i] = s.columns[column]
 	}
-	return connector.Accept(&narrowed), nil
+	return connector.Accept(s.then(pickStep{req.Columns}, columns)), nil
 }

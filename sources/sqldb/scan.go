@@ -1,7 +1,6 @@
 package sqldb
 
 import (
-	"context"
 	"math"
 	"strings"
 
@@ -10,68 +9,105 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-// scan is one SELECT. Its fields apply in the order in which they are listed.
-// An offer changes a copy, and never writes to a slice that the copy shares.
+// scan is one accepted offer, on top of the scan that it was made to.
 type scan struct {
 	database Database
 	dialect  Dialect
 
-	// The rows come from a table and its sample, or from a join.
-	table    *Table
-	sampling Sampling
-	join     *join
-	// inputs are the columns of the table or join. Filters count through these.
-	inputs []*Column
-
-	filters []connector.Expr
-	limit   int64 // Zero is none.
-	// outputs are positions in inputs.
-	outputs []int
+	step step
+	// input is nil for a table, and the left side of a join.
+	input *scan
+	// columns are the result's. A table's column keeps its identity through every step.
+	columns []*Column
 
 	// samples are those of all the scan's tables, from left to right.
 	samples       []connector.TableSample
 	estimatedRows float64
 }
 
-var (
-	_ connector.ColumnPusher      = (*scan)(nil)
-	_ connector.FilterPusher      = (*scan)(nil)
-	_ connector.SamplePusher      = (*scan)(nil)
-	_ connector.SampledJoinPusher = (*scan)(nil)
-	_ connector.LimitPusher       = (*scan)(nil)
+// step is what a scan does to the rows of its input. Its expressions count through
+// the input's columns.
+type step interface {
+	// write returns a block that holds at least the wanted columns of s.
+	write(w *selectWriter, s *scan, wanted []int) (block, error)
+}
+
+type (
+	tableStep struct {
+		table    *Table
+		sampling Sampling
+	}
+	filterStep  struct{ conditions []connector.Expr }
+	computeStep struct{ values []connector.Expr }
+	pickStep    struct{ columns []int }
+	groupStep   connector.AggregateRequest
+	joinStep    struct {
+		typ   connector.JoinType
+		right *scan
+		// on lists conditions that must all hold. They count on into the right side's columns.
+		on []connector.Expr
+	}
+	// sliceStep skips offset rows and then keeps limit rows, or all if that is noLimit.
+	sliceStep struct {
+		order         []connector.SortKey
+		offset, limit int64
+	}
 )
+
+const noLimit = -1
+
+var _ interface {
+	connector.SamplePusher
+	connector.FilterPusher
+	connector.ExpressionPusher
+	connector.SampledJoinPusher
+	connector.AggregatePusher
+	connector.LimitPusher
+	connector.TopNPusher
+	connector.OffsetPusher
+	connector.ColumnPusher
+} = (*scan)(nil)
 
 // NewScan returns a scan of all of a table's rows and columns.
 func NewScan(database Database, dialect Dialect, table *Table) connector.Scan {
-	return &scan{
-		database:      database,
-		dialect:       dialect,
-		table:         table,
-		inputs:        table.Columns,
-		outputs:       positions(len(table.Columns)),
-		estimatedRows: float64(table.EstimatedRows),
-	}
+	s := &scan{database: database, dialect: dialect, step: tableStep{table: table}, columns: table.Columns}
+	s.estimatedRows = s.estimate()
+	return s
 }
 
-func positions(count int) []int {
-	all := make([]int, count)
-	for i := range all {
-		all[i] = i
-	}
-	return all
+// then returns the scan that applies a step to s.
+func (s *scan) then(next step, columns []*Column) *scan {
+	result := &scan{database: s.database, dialect: s.dialect, step: next, input: s, columns: columns, samples: s.samples}
+	result.estimatedRows = result.estimate()
+	return result
 }
 
-func (s *scan) columns() []*Column {
-	columns := make([]*Column, len(s.outputs))
-	for i, input := range s.outputs {
-		columns[i] = s.inputs[input]
+// tables lists the scan's tables from left to right.
+func (s *scan) tables() []*Table {
+	switch step := s.step.(type) {
+	case tableStep:
+		return []*Table{step.table}
+	case joinStep:
+		return append(s.input.tables(), step.right.tables()...)
 	}
-	return columns
+	return s.input.tables()
+}
+
+// soleTable returns the scan's table if each of its rows is treated by itself, so
+// that the table's parts can be read apart. Otherwise it returns nil.
+func (s *scan) soleTable() *Table {
+	switch step := s.step.(type) {
+	case tableStep:
+		return step.table
+	case filterStep, computeStep, pickStep:
+		return s.input.soleTable()
+	}
+	return nil
 }
 
 func (s *scan) Schema() *arrow.Schema {
-	fields := make([]arrow.Field, len(s.outputs))
-	for i, column := range s.columns() {
+	fields := make([]arrow.Field, len(s.columns))
+	for i, column := range s.columns {
 		fields[i] = arrow.Field{Name: column.Name, Type: column.Type, Nullable: true}
 	}
 	return arrow.NewSchema(fields, nil)
@@ -81,25 +117,16 @@ func (s *scan) Schema() *arrow.Schema {
 var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
 
 func (s *scan) Describe() connector.Description {
-	sql, err := s.sql()
+	statement, err := s.statement("")
 	if err != nil {
-		sql = err.Error()
+		statement.SQL = err.Error()
 	}
 	description := connector.Description{
-		EstimatedRows: int64(math.Ceil(s.estimatedRows)),
-		Details:       []connector.Detail{{Name: "Remote", Value: oneLine.Replace(sql)}},
+		EstimatedRows: int64(math.Ceil(min(s.estimatedRows, 1<<62))),
+		Details:       []connector.Detail{{Name: "Remote", Value: oneLine.Replace(statement.SQL)}},
 	}
-	if s.table != nil {
-		description.Table = s.table.Name
+	if tables := s.tables(); len(tables) == 1 {
+		description.Table = tables[0].Name
 	}
 	return description
-}
-
-func (s *scan) Partitions(context.Context) ([]connector.Partition, error) {
-	sql, err := s.sql()
-	if err != nil {
-		return nil, err
-	}
-	statement := Statement{SQL: sql, Columns: s.columns()}
-	return []connector.Partition{partition{s.database, statement, s.Schema()}}, nil
 }

@@ -9,8 +9,10 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-// selectWriter writes one statement. A side of a join that has a sample or filters
-// becomes a subquery, so they run before the join whatever its type:
+// selectWriter writes one statement. Each step adds its clause to the SELECT of
+// the steps beneath it, and makes that a subquery only where SQL's order of clauses
+// demands it. So a side of a join has its sample, filters and computed columns
+// inside, where they apply before the join whatever its type:
 //
 //	SELECT t1."id", t2."name"
 //	FROM (SELECT "id", "uid" FROM "orders" TABLESAMPLE … WHERE …) AS t1
@@ -20,165 +22,152 @@ import (
 // All aliases are short and made here: PostgreSQL cuts names at 63 bytes.
 type selectWriter struct {
 	dialect Dialect
-	aliases int
+	// restriction is one more condition on the statement's only table.
+	restriction string
+	aliases     int
 }
 
-// source is a FROM clause, and the names that it gives to a scan's inputs.
-type source struct {
-	sql   string
-	names []string
+// block is a SELECT that lacks only its list of results.
+type block struct {
+	// columns has a place for each of the scan's columns. Only wanted ones need be set.
+	columns []Operand
+
+	from string
+	// table is set while from is a table without an alias.
+	table   *Table
+	sampled bool
+	where   []string
+
+	grouped bool
+	groupBy []string
+	having  []string
+	// opaque lists the columns that later clauses of this SELECT may not build on.
+	opaque []int
+
+	// tail is the ORDER BY, LIMIT and OFFSET.
+	tail string
 }
 
-func (s *scan) sql() (string, error) {
-	w := selectWriter{dialect: s.dialect}
-	sql, err := w.query(s, s.outputs, func(_ int, column Operand) string { return s.dialect.Select(column) })
+// statement writes the scan's SQL. A restriction is for a scan that has a soleTable:
+// it is one more condition on that table, and names its columns without an alias.
+func (s *scan) statement(restriction string) (Statement, error) {
+	w := selectWriter{dialect: s.dialect, restriction: restriction}
+	b, err := w.block(s, positions(len(s.columns)))
 	if err != nil {
-		return "", err
+		return Statement{}, err
 	}
-	if s.limit > 0 {
-		sql += " LIMIT " + strconv.FormatInt(s.limit, 10)
+	columns, items := slices.Clone(s.columns), make([]string, len(s.columns))
+	for i, result := range b.columns {
+		if result.IsColumn() {
+			columns[i] = result.Column
+		} else {
+			native, err := s.dialect.Computed(result.Type)
+			if err != nil {
+				return Statement{}, err
+			}
+			columns[i] = &Column{Table: columns[i].Table, Name: columns[i].Name, Type: result.Type, Native: native}
+		}
+		items[i] = s.dialect.Select(result)
+		// ORDER BY prefers a result's name to a column's, so none is left to the database.
+		if strings.Contains(b.tail, "ORDER BY") && b.table != nil && (!result.IsColumn() || items[i] != result.SQL) {
+			items[i] += " AS " + b.resultName(i)
+		}
 	}
-	return sql, nil
+	return Statement{SQL: b.sql(items), Columns: columns, Tables: s.tables()}, nil
 }
 
-// query writes a SELECT of the wanted inputs, each in the form that item gives it.
-func (w *selectWriter) query(s *scan, wanted []int, item func(input int, column Operand) string) (string, error) {
-	from, err := w.from(s, union(wanted, s.inputsOf(s.filters)))
-	if err != nil {
-		return "", err
+func (w *selectWriter) block(s *scan, wanted []int) (block, error) {
+	if s.input != nil && len(s.columns) > max(maxColumns, len(s.input.columns)) {
+		return block{}, fmt.Errorf("%s is not asked for more than %d columns", w.dialect.Name(), maxColumns)
 	}
-	exprs := s.writer(from.names)
-	where, err := exprs.conjunction(s.filters)
-	if err != nil {
-		return "", err
-	}
-	if s.sampling.Condition != "" {
-		where = slices.Insert(where, 0, s.sampling.Condition)
-	}
-	var items []string
-	for _, input := range wanted {
-		column, _ := exprs.column(input)
-		items = append(items, item(input, column))
-	}
-	if len(items) == 0 {
+	return s.step.write(w, s, wanted)
+}
+
+func (w *selectWriter) exprs(b block) exprWriter {
+	return exprWriter{dialect: w.dialect, columns: b.columns}
+}
+
+func (b block) sql(items []string) string {
+	switch {
+	case len(items) > 0:
+	case b.grouped:
+		items = []string{"count(*)"}
+	default:
 		items = []string{"1"}
 	}
-	sql := "SELECT " + strings.Join(items, ", ") + " FROM " + from.sql
-	if len(where) > 0 {
-		sql += " WHERE " + strings.Join(where, " AND ")
-	}
-	return sql, nil
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + b.from + clause(" WHERE ", b.where, " AND ") +
+		clause(" GROUP BY ", b.groupBy, ", ") + clause(" HAVING ", b.having, " AND ") + b.tail
 }
 
-func (w *selectWriter) from(s *scan, wanted []int) (source, error) {
-	if s.join != nil {
-		return w.join(s, wanted)
+func clause(keyword string, parts []string, separator string) string {
+	if len(parts) == 0 {
+		return ""
 	}
-	sql := w.tableName(s.table)
-	if s.sampling.Clause != "" {
-		sql += " " + s.sampling.Clause
-	}
-	return source{sql, s.bareNames()}, nil
+	return keyword + strings.Join(parts, separator)
 }
 
-func (w *selectWriter) join(s *scan, wanted []int) (source, error) {
-	var wantedOf [2][]int
-	for _, input := range union(wanted, s.inputsOf(s.join.on)) {
-		if split := len(s.join.left.inputs); input < split {
-			wantedOf[0] = append(wantedOf[0], input)
-		} else {
-			wantedOf[1] = append(wantedOf[1], input-split)
-		}
+// resultName makes a name that hides no column of the block's table.
+func (b block) resultName(position int) string {
+	name := "c" + strconv.Itoa(position)
+	hides := func(column *Column) bool { return strings.EqualFold(column.Name, name) }
+	for b.table != nil && slices.ContainsFunc(b.table.Columns, hides) {
+		name += "_"
 	}
-	typ, first, second := s.join.typ, 0, 1
-	if typ == connector.RightJoin && w.dialect.PrefersLeftJoin() {
-		typ, first, second = connector.LeftJoin, 1, 0
-	}
-	scans := [2]*scan{s.join.left, s.join.right}
-	var sides [2]source
-	for _, i := range []int{first, second} {
-		var err error
-		if i == first && scans[i].join != nil && len(scans[i].filters) == 0 {
-			sides[i], err = w.join(scans[i], wantedOf[i]) // Joins group to the left.
-		} else {
-			sides[i], err = w.side(scans[i], wantedOf[i])
-		}
-		if err != nil {
-			return source{}, err
-		}
-	}
-	names := slices.Concat(sides[0].names, sides[1].names)
-	on, err := s.writer(names).conjunction(s.join.on)
-	sql := fmt.Sprintf("%s %s %s ON %s", sides[first].sql, typ, sides[second].sql, strings.Join(on, " AND "))
-	return source{sql, names}, err
+	return name
 }
 
-// side writes one side of a join under an alias of its own.
-func (w *selectWriter) side(s *scan, wanted []int) (source, error) {
-	names := s.bareNames()
-	var sql string
-	if s.join == nil && len(s.samples) == 0 && len(s.filters) == 0 {
-		sql = w.tableName(s.table)
+// restrict adds conditions on the block's rows.
+func (b *block) restrict(conditions ...string) {
+	if b.grouped {
+		b.having = appendNew(b.having, conditions...)
 	} else {
-		query, err := w.query(s, wanted, func(input int, column Operand) string {
-			if s.join == nil {
-				return column.SQL
-			}
-			names[input] = "c" + strconv.Itoa(input) // A join's names may repeat.
-			return column.SQL + " AS " + names[input]
-		})
-		if err != nil {
-			return source{}, err
-		}
-		sql = "(" + query + ")"
+		b.where = appendNew(b.where, conditions...)
 	}
+}
+
+// isFinal reports whether only a SELECT around the block can join or group its rows.
+func (b block) isFinal() bool { return b.grouped || b.tail != "" }
+
+// subquery returns a block that selects from b, and has the wanted columns.
+func (w *selectWriter) subquery(b block, wanted []int) block {
+	columns := make([]Operand, len(b.columns))
+	var items []string
+	for _, i := range wanted {
+		column := b.columns[i]
+		if column.Literal != nil {
+			column = Operand{SQL: w.dialect.Value(column), Type: column.Type, NotNull: column.NotNull}
+		}
+		item := column.SQL
+		if b.table == nil || column.Column == nil {
+			column.SQL = b.resultName(i)
+			item += " AS " + column.SQL
+		}
+		column.Stored = b.isFinal()
+		columns[i], items = column, appendNew(items, item)
+	}
+	return w.aliased("("+b.sql(items)+")", columns)
+}
+
+// aliased returns a block that selects from a table or subquery under a new alias.
+func (w *selectWriter) aliased(source string, columns []Operand) block {
 	w.aliases++
 	alias := "t" + strconv.Itoa(w.aliases)
-	for i, name := range names {
-		names[i] = alias + "." + name
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].SQL = alias + "." + columns[i].SQL
 	}
-	return source{sql + " AS " + alias, names}, nil
+	return block{from: source + " AS " + alias, columns: columns}
 }
 
-func (w *selectWriter) tableName(table *Table) string {
-	return w.dialect.Quote(table.Name.Schema) + "." + w.dialect.Quote(table.Name.Name)
-}
-
-func (s *scan) bareNames() []string {
-	names := make([]string, len(s.inputs))
-	for i, column := range s.inputs {
-		names[i] = s.dialect.Quote(column.Name)
+// extensible writes a scan as a block that can take a condition, sort or computed
+// column made of the given expressions.
+func (w *selectWriter) extensible(s *scan, wanted []int, exprs []connector.Expr) (block, error) {
+	used := columnsOf(exprs, 0, len(s.columns))
+	wanted = union(wanted, used)
+	b, err := w.block(s, wanted)
+	isOpaque := func(column int) bool { return slices.Contains(b.opaque, column) }
+	if err == nil && (b.tail != "" || b.grouped && len(b.groupBy) == 0 || slices.ContainsFunc(used, isOpaque)) {
+		b = w.subquery(b, wanted)
 	}
-	return names
-}
-
-// writer writes expressions over the scan's inputs, under the given names.
-func (s *scan) writer(names []string) exprWriter {
-	return exprWriter{s.dialect, func(index int) (Operand, bool) {
-		if index < 0 || index >= len(s.inputs) {
-			return Operand{}, false
-		}
-		return Operand{SQL: names[index], Type: s.inputs[index].Type, Column: s.inputs[index]}, true
-	}}
-}
-
-// bareWriter serves to find out whether an expression can be written.
-func (s *scan) bareWriter() exprWriter { return s.writer(s.bareNames()) }
-
-// inputsOf returns the inputs that accepted conditions mention.
-func (s *scan) inputsOf(conditions []connector.Expr) []int {
-	var inputs []int
-	bare := s.bareWriter()
-	recorder := exprWriter{s.dialect, func(index int) (Operand, bool) {
-		inputs = append(inputs, index)
-		return bare.column(index)
-	}}
-	_, _ = recorder.conjunction(conditions) // A refusal shows when they are written.
-	return inputs
-}
-
-func union(a, b []int) []int {
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
+	return b, err
 }

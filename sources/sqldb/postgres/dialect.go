@@ -18,24 +18,26 @@ type dialect struct {
 	encoding string
 }
 
-func (dialect) Name() string                          { return "PostgreSQL" }
-func (dialect) Quote(name string) string              { return sqldb.QuoteName(name) }
-func (dialect) Guard(sqldb.Operand) string            { return "" }
-func (dialect) CheckJoinKey(_, _ sqldb.Operand) error { return nil }
-func (dialect) PrefersLeftJoin() bool                 { return false }
+func (dialect) Name() string               { return "PostgreSQL" }
+func (dialect) Traits() sqldb.Traits       { return sqldb.Traits{} }
+func (dialect) Quote(name string) string   { return sqldb.QuoteName(name) }
+func (dialect) Guard(sqldb.Operand) string { return "" }
 
 // Select leaves char(n) and uuid to the decoder, as the server is the busier side.
-func (dialect) Select(column sqldb.Operand) string {
-	if typ := typeOf(column); typ.asText && typ.wire == pgtype.TextOID {
-		return column.SQL + "::text"
+func (d dialect) Select(result sqldb.Operand) string {
+	if !result.IsColumn() {
+		return d.Value(result)
 	}
-	return column.SQL
+	if typ := typeOf(result); typ.asText && typ.wire == pgtype.TextOID {
+		return result.SQL + "::text"
+	}
+	return result.SQL
 }
 
 // NullTest looks at the text of an unknown type: a row of NULLs IS NULL in
 // PostgreSQL, yet it arrives as (,).
 func (d dialect) NullTest(input sqldb.Operand) string {
-	if typ := typeOf(input); typ.family != "" || typ.equalsLoosely {
+	if typ := typeOf(input); input.Type.ID() != arrow.STRING || typ.family != "" || typ.equalsLoosely {
 		return input.SQL
 	}
 	return d.Select(input)
@@ -56,40 +58,40 @@ func (dialect) Sample(table *sqldb.Table, sample connector.TableSample) (sqldb.S
 	return sqldb.Sampling{Clause: clause}, nil
 }
 
-func (dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, error) {
-	from := input.Type
-	switch {
-	case sqldb.Widens(from, to), from.ID() == arrow.DATE32 && arrow.TypeEqual(to, plainTypes[pgtype.TimestampOID]):
-		input.Type = to // PostgreSQL's mixed comparisons widen in the same way.
-		return input, nil
-	case to.ID() == arrow.FLOAT64 && roundsAlike(from):
-		return sqldb.Operand{SQL: "CAST(" + input.SQL + " AS float8)", Type: to}, nil
-	}
-	return sqldb.Operand{}, fmt.Errorf("PostgreSQL has no equal cast from %s to %s", from, to)
-}
-
-// roundsAlike reports whether DuckDB casts a type to the nearest double, as
-// PostgreSQL does. For a longer decimal it may round twice.
-func roundsAlike(typ arrow.DataType) bool {
-	const exactDigits = 15
-	if decimal, ok := typ.(*arrow.Decimal128Type); ok {
-		return decimal.Precision <= exactDigits
-	}
-	return arrow.IsSignedInteger(typ.ID())
-}
-
 func (d dialect) Compare(op connector.CompareOp, left, right sqldb.Operand) (string, error) {
 	if left.Type.ID() == arrow.STRING {
 		return d.compareText(op, left, right)
 	}
-	return value(left) + " " + string(op) + " " + value(right), checkComparable(left.Type)
+	return comparand(left) + " " + string(op) + " " + comparand(right), checkComparable(left.Type)
 }
 
 func (dialect) In(input sqldb.Operand, values []sqldb.Operand) (string, error) {
 	if input.Type.ID() == arrow.STRING {
 		return equalText(input, "IN "+sqldb.List(values), values), nil
 	}
-	return value(input) + " IN " + sqldb.List(values), checkComparable(input.Type)
+	return comparand(input) + " IN " + sqldb.List(values), checkComparable(input.Type)
+}
+
+// JoinKey hashes a key that may be NULL as an array, in which NULLs are equal.
+func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (string, error) {
+	if op == connector.Equal {
+		return d.Compare(op, outer, inner)
+	}
+	return "ARRAY[" + d.Value(outer) + "] = ARRAY[" + d.Value(inner) + "]", checkComparable(outer.Type)
+}
+
+func (d dialect) Key(operand sqldb.Operand, ordered bool) (sqldb.Operand, error) {
+	if operand.Type.ID() == arrow.STRING {
+		return d.textKey(operand, ordered)
+	}
+	if sql := comparand(operand); sql != operand.SQL {
+		operand = sqldb.Operand{SQL: sql, Type: operand.Type}
+	}
+	return operand, checkComparable(operand.Type)
+}
+
+func (dialect) Sort(key sqldb.Operand, descending, nullsFirst bool) string {
+	return sqldb.StandardSort(key, descending, nullsFirst)
 }
 
 func checkComparable(typ arrow.DataType) error {
@@ -102,8 +104,8 @@ func checkComparable(typ arrow.DataType) error {
 	return nil
 }
 
-// value drops the digits that a numeric loses when it is read as a double.
-func value(operand sqldb.Operand) string {
+// comparand drops the digits that a numeric loses when it is read as a double.
+func comparand(operand sqldb.Operand) string {
 	if typ := typeOf(operand); typ.wire == pgtype.NumericOID && typ.arrow.ID() == arrow.FLOAT64 {
 		return operand.SQL + "::float8"
 	}

@@ -99,7 +99,7 @@ func TestFilterRefusals(t *testing.T) {
 		return connector.Compare{Op: connector.Less, Left: table.Column(name), Right: table.Column(name)}
 	}
 	for reason, filter := range map[string]connector.Expr{
-		"PostgreSQL has no equal function": connector.Call{Name: "lower", Args: []connector.Expr{table.Column("s")}},
+		"PostgreSQL has no equal function": connector.Call{Name: "luhn_ok", Args: []connector.Expr{table.Column("s")}},
 		"constant pattern":                 connector.Call{Name: connector.Like, Args: []connector.Expr{table.Column("s"), table.Column("s")}},
 		"only for text":                    table.Matches("list", connector.Contains, "a"),
 		"NUL":                              table.Is("s", connector.Equal, "a\x00"),
@@ -111,6 +111,6 @@ func TestFilterRefusals(t *testing.T) {
 	} {
 		sqltest.WantRefusal(t, table.OfferFilter(filter), reason)
 	}
-	sqltest.WantRefusal(t, table.Limit(1).OfferFilter(table.Is("s", connector.Equal, "b")), "before the limit")
+	sqltest.WantRows(t, table.Limit(1).Filter(table.Is("s", connector.Equal, "b")).Rows())
 	sqltest.WantRows(t, table.Filter(table.Is("s", connector.NotEqual, "b")).Keep(0).Rows(), "a€")
 }

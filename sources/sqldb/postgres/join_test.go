@@ -145,17 +145,14 @@ func TestJoinRefusals(t *testing.T) {
 	session := begin(t, url)
 	orders, users := sqltest.Table(t, session, "orders"), sqltest.Table(t, session, "users")
 	on := orders.On("uid", users, "id")
-	below, nullSafe := on, on
-	below.Op, nullSafe.Op = connector.Less, connector.NotDistinct
+	below := on
+	below.Op = connector.Less
 	withCall := connector.And{Terms: []connector.Expr{on, connector.Call{Name: "luhn_ok"}}}
 
 	inner := connector.InnerJoin
 	sqltest.WantRefusal(t, orders.OfferJoin(inner, sqltest.Table(t, begin(t, url), "users"), on), "another source")
-	sqltest.WantRefusal(t, orders.OfferJoin(inner, users.Limit(5), on), "before the limit")
-	sqltest.WantRefusal(t, orders.Limit(5).OfferJoin(inner, users, on), "before the limit")
-	sqltest.WantRefusal(t, orders.OfferJoin(connector.JoinType(9), users, on), "only inner, left and right")
+	sqltest.WantRefusal(t, orders.OfferJoin(connector.JoinType(9), users, on), "this kind of join")
 	sqltest.WantRefusal(t, orders.OfferJoin(inner, users, below), "every pair of rows")
-	sqltest.WantRefusal(t, orders.OfferJoin(inner, users, nullSafe), "every pair of rows")
 	sqltest.WantRefusal(t, orders.OfferJoin(inner, users, withCall), "PostgreSQL has no equal function")
 
 	_, err := connector.OfferJoin(t.Context(), orders.Sample(sqltest.Bernoulli(0.1, 1)).Scan, connector.SampledJoinRequest{

@@ -4,9 +4,33 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/sqldb"
 )
+
+// defaultCollation is the OID of the database's collation, which is always deterministic.
+const defaultCollation = 100
+
+// plainText describes computed text. Its collation is the default or "C", so that = compares
+// bytes, and it may meet any other such text.
+var plainText = mapType(declaration{oid: pgtype.TextOID, collation: defaultCollation})
+
+func textTypeOf(text sqldb.Operand) *columnType {
+	if text.Column == nil {
+		return plainText
+	}
+	return typeOf(text)
+}
+
+// textValue writes text in its plain form.
+func textValue(text sqldb.Operand) string {
+	if textTypeOf(text).family == plainText.family {
+		return text.SQL
+	}
+	return "(" + asBytes(text) + ")"
+}
 
 // asBytes writes text so that it compares byte by byte, whatever its type and
 // collation. An ordinary index cannot serve this form.
@@ -14,7 +38,7 @@ func asBytes(text sqldb.Operand) string {
 	switch {
 	case text.Literal != nil:
 		return text.SQL
-	case typeOf(text).asText:
+	case textTypeOf(text).asText:
 		return text.SQL + `::text COLLATE "C"`
 	}
 	return text.SQL + ` COLLATE "C"`
@@ -25,7 +49,7 @@ func (d dialect) compareText(op connector.CompareOp, left, right sqldb.Operand) 
 	switch {
 	case sqldb.IsOrdering(op):
 		if !d.isUTF8() {
-			return "", fmt.Errorf("PostgreSQL sorts this database's %s text in another order than UTF-8", d.encoding)
+			return "", d.otherOrder()
 		}
 		if left.Literal != nil {
 			return left.SQL + ` COLLATE "C"` + operator + asBytes(right), nil
@@ -38,6 +62,20 @@ func (d dialect) compareText(op connector.CompareOp, left, right sqldb.Operand) 
 	return asBytes(left) + operator + asBytes(right), nil
 }
 
+func (d dialect) otherOrder() error {
+	return fmt.Errorf("PostgreSQL sorts this database's %s text in another order than UTF-8", d.encoding)
+}
+
+func (d dialect) textKey(text sqldb.Operand, ordered bool) (sqldb.Operand, error) {
+	switch {
+	case ordered && !d.isUTF8():
+		return text, d.otherOrder()
+	case !ordered && textTypeOf(text).family != "":
+		return text, nil
+	}
+	return sqldb.Compute(text.Type, "(%s)", asBytes(text)), nil
+}
+
 // equalText applies a test, = or IN with constants, in a way that uses the column's
 // index. Where the column's own = is too generous, bytes decide among its matches.
 func equalText(input sqldb.Operand, test string, constants []sqldb.Operand) string {
@@ -46,7 +84,7 @@ func equalText(input sqldb.Operand, test string, constants []sqldb.Operand) stri
 		if equalsExactly(input, constant) {
 			continue
 		}
-		if typeOf(input).equalsLoosely {
+		if textTypeOf(input).equalsLoosely {
 			return "(" + own + " AND " + strict + ")"
 		}
 		return strict
@@ -56,9 +94,9 @@ func equalText(input sqldb.Operand, test string, constants []sqldb.Operand) stri
 
 // equalsExactly reports whether a plain = between two operands compares bytes.
 func equalsExactly(left, right sqldb.Operand) bool {
-	typ := typeOf(left)
+	typ := textTypeOf(left)
 	if right.Literal == nil {
-		return typ.family != "" && typ.family == typeOf(right).family
+		return typ.family != "" && typ.family == textTypeOf(right).family
 	}
 	constant, isText := right.Literal.Value.(string)
 	return typ.equalsExactly != nil && (!isText || typ.equalsExactly(constant))
@@ -85,7 +123,7 @@ func (d dialect) Match(call string, input sqldb.Operand, pattern string) (string
 		pattern = escapeBackslashes.Replace(pattern)
 	}
 	constant, err := d.textLiteral(pattern)
-	if typeOf(input).bytewise {
+	if textTypeOf(input).bytewise {
 		return input.SQL + " LIKE " + constant, err
 	}
 	return asBytes(input) + " LIKE " + constant, err

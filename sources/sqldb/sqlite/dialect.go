@@ -23,8 +23,32 @@ func (dialect) Name() string                        { return "SQLite" }
 func (dialect) Quote(name string) string            { return sqldb.QuoteName(name) }
 func (dialect) NullTest(input sqldb.Operand) string { return input.SQL }
 
-// PrefersLeftJoin is true because SQLite builds no index for a right join.
-func (dialect) PrefersLeftJoin() bool { return true }
+// Traits says that SQLite builds no index for a right or full join, nor within an EXISTS.
+func (dialect) Traits() sqldb.Traits {
+	return sqldb.Traits{NoLimit: "-1", OnlyLeftJoins: true, LoopsOverExists: true}
+}
+
+func (d dialect) Computed(typ arrow.DataType) (any, error) {
+	return nil, errors.New("SQLite is not yet sent computed values")
+}
+
+func (dialect) Value(o sqldb.Operand) string { return value(o) }
+
+func (d dialect) Call(name string, _ []sqldb.Operand, _ arrow.DataType) (sqldb.Operand, error) {
+	return sqldb.Operand{}, sqldb.NoFunction(d, name)
+}
+
+func (d dialect) Aggregate(aggregate connector.Aggregate, _ sqldb.Operand) (sqldb.Operand, error) {
+	return sqldb.Operand{}, sqldb.NoFunction(d, string(aggregate.Func))
+}
+
+func (d dialect) Key(o sqldb.Operand, _ bool) (sqldb.Operand, error) {
+	return o, errors.New("SQLite is not yet sent keys")
+}
+
+func (dialect) Sort(key sqldb.Operand, descending, nullsFirst bool) string {
+	return sqldb.StandardSort(key, descending, nullsFirst)
+}
 
 func (dialect) Select(column sqldb.Operand) string {
 	switch typeOf(column).kind {
@@ -97,27 +121,30 @@ func (dialect) Sample(table *sqldb.Table, sample connector.TableSample) (sqldb.S
 	return sqldb.Sampling{Condition: drawn + " < " + doubleLiteral(sample.UpperBound)}, nil
 }
 
-// CheckJoinKey wants bare columns of tables. SQLite joins only through an index,
-// and can build one for nothing else.
-func (dialect) CheckJoinKey(left, right sqldb.Operand) error {
-	for _, key := range []sqldb.Operand{left, right} {
-		switch table := typeOf(key).table; {
-		case table.view || table.virtual:
-			return errors.New("SQLite may compare every pair of rows, as it cannot index a view or virtual table")
-		case table.collations == anyCollation:
-			return errors.New("SQLite lacks a collation that one of the tables names")
-		case key.Column == nil || value(key) != key.SQL:
-			return errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
+// JoinKey wants the inner key to be a bare column of a table or a stored subquery.
+// SQLite joins only through an index, and can build one for nothing else.
+func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (string, error) {
+	if typeOf(outer).table.collations == anyCollation || typeOf(inner).table.collations == anyCollation {
+		return "", errors.New("SQLite lacks a collation that one of the tables names")
+	}
+	if inner.Stored && inner.Column == nil && inner.Narrow == nil {
+		// The + keeps the outer column's affinity from ruling out the index.
+		return "+" + d.Value(outer) + " " + string(op) + " " + inner.SQL, nil
+	}
+	for _, key := range []sqldb.Operand{outer, inner} {
+		if table := typeOf(key).table; table.view || table.virtual {
+			return "", errors.New("SQLite may compare every pair of rows, as it cannot index a view or virtual table")
+		} else if key.Column == nil || value(key) != key.SQL {
+			return "", errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
 		}
 	}
-	return nil
+	return d.Compare(op, outer, inner)
 }
 
 func (dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, error) {
 	switch from := input.Type; {
 	case sqldb.Widens(from, to):
-		input.Type = to
-		return input, nil
+		return input.Widened(to), nil
 	case from.ID() == arrow.INT64 && to.ID() == arrow.FLOAT64:
 		return sqldb.Operand{SQL: "CAST(" + input.SQL + " AS REAL)", Type: to}, nil
 	case from.ID() == arrow.DATE32 && arrow.TypeEqual(to, timestampKind.arrow()):

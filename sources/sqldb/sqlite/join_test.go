@@ -164,7 +164,7 @@ func TestGeneratedSQL(t *testing.T) {
 	orders = orders.Filter(orders.Is("status", connector.Equal, "open"))
 	got := orders.Join(connector.RightJoin, users, orders.On("id", users, "id")).Limit(3).Keep(1, 4).Remote()
 	want := `SELECT t2."uid", t1."rid" FROM (SELECT "id", "rid" FROM "main"."users" WHERE draw(8, _rowid_) < 0.4) AS t1 LEFT JOIN ` +
-		`(SELECT "id", "uid" FROM "main"."orders" WHERE draw(7, rowid) < 0.4 AND "status" = 'open') AS t2 ON t2."id" = t1."id" LIMIT 3`
+		`(SELECT "id", "uid" FROM "main"."orders" WHERE draw(7, rowid) < 0.4 AND "status" = 'open') AS t2 ON t1."id" = t2."id" LIMIT 3`
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
