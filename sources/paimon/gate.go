@@ -5,15 +5,31 @@ import (
 	"fmt"
 )
 
-// The gate decides whether a reader counts rows against the scan's limit. It
-// closes where files overlap and a filter reads a column outside the key, since
-// such a filter can judge a row only after the merge. The reader then yields
-// matching rows as they come, and the engine ends the read when it has enough.
+// The gate decides whether a reader counts rows against the scan's limit. It closes
+// wherever a stored record is not simply a row: see tableGate and filterGate. The reader
+// then yields rows as they come, and the engine ends the read when it has enough.
+//
+// A top-N has no gate. The engine cannot end that read, as it does not know that the rows are in order.
 
-// gateReason says why the gate closes on overlapping files, or is empty if it stays open.
-func (s *scan) gateReason() string {
+// tableGate says why the gate closes for all the table's readers, or is empty.
+func (s *scan) tableGate() string {
+	switch t := s.table; {
+	case s.inKeyOrder:
+		return ""
+	case t.keepsDeletes:
+		return "deletes are kept"
+	case t.hasVectors():
+		return "the table has deletion vectors"
+	case t.mergeEngine() == partialUpdateEngine || t.mergeEngine() == aggregationEngine:
+		return "the merge engine is " + t.mergeEngine()
+	}
+	return ""
+}
+
+// filterGate says why the gate closes on overlapping files, or is empty.
+func (s *scan) filterGate() string {
 	for _, f := range s.rowFilters {
-		if s.table.hasKey() && !readsOnly(f, s.table.isKeyColumn) {
+		if !s.inKeyOrder && s.table.hasKey() && !readsOnly(f, s.table.isKeyColumn) {
 			return fmt.Sprintf("filter %s is on a non-key column, and runs after the merge of overlapping files", f)
 		}
 	}
@@ -22,7 +38,10 @@ func (s *scan) gateReason() string {
 
 // summarizeGates says for EXPLAIN what the scan's readers will log.
 func (s *scan) summarizeGates(ctx context.Context) (string, error) {
-	reason := s.gateReason()
+	if reason := s.tableGate(); reason != "" {
+		return "disabled: " + reason, nil
+	}
+	reason := s.filterGate()
 	if reason == "" {
 		return "applied", nil
 	}
@@ -52,7 +71,11 @@ func (r *reader) passGate(ctx context.Context) bool {
 		return false
 	}
 	logger := s.logger.With("table", s.table.name.String(), "bucket", r.split.folder, "limit", s.limit)
-	if reason := s.gateReason(); reason != "" && r.split.overlaps() {
+	reason := s.tableGate()
+	if reason == "" && r.split.overlaps() {
+		reason = s.filterGate()
+	}
+	if reason != "" {
 		logger.InfoContext(ctx, "Paimon reader: limit disabled", "reason", reason)
 		return false
 	}

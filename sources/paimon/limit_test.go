@@ -71,8 +71,8 @@ func TestGate(t *testing.T) {
 		{"no filter", "many_level0", nil, "applied", 1, 0},
 		{"key filter", "many_level0", []term{{"id", ">", int64(500)}}, "applied", 1, 0},
 		{"non-key filter", "many_level0", []term{{"status", "=", "open"}}, "disabled: " + closed, 0, 1},
-		{"partition filter", "composite_keys", []term{{"live", "=", true}}, "applied", 2, 0},
-		{"append table", "partitions_iso", []term{{"n", ">", int64(0)}}, "applied", 5, 0},
+		{"partition filter", "composite_keys", []term{{"live", "=", true}}, "applied", 1, 0},
+		{"append table", "partitions_iso", []term{{"n", ">", int64(0)}}, "applied", 1, 0},
 		{"no overlap is left", "compacted", []term{{"id", ">", int64(4900)}, {"value", "=", true}}, "applied", 1, 0},
 	}
 	for _, test := range tests {
@@ -115,7 +115,16 @@ func TestGateIsDecidedForEachReader(t *testing.T) {
 	scan, err := tryOpen(t, dir, &log)
 	check(t, err)
 	scan = limit(t, where(t, scan, compare(scan, "f3", connector.Greater, 0.0)), 1)
-	scantest.Rows(t, scan)
+	// Each partition is read as if it came first, as a reader that is not needed never starts.
+	for i := 0; ; i++ {
+		partitions, err := scan.Partitions(t.Context())
+		if check(t, err); i == len(partitions) {
+			break
+		}
+		for _, err := range partitions[i].Read(t.Context(), connector.ReadRequest{Meter: new(connector.Meter)}) {
+			check(t, err)
+		}
+	}
 
 	lines := logLines(t, &log)
 	disabled := strings.Count(strings.Join(lines, "\n"), "limit disabled")

@@ -39,14 +39,15 @@ var missingFeatures = []feature{
 	{name: "default values applied on read", option: "fields.*.default-value"},
 	{name: "chain tables", option: "chain-table.enabled", harmless: off},
 	{name: "reads across branches", option: "scan.*-branch"},
-	{name: "branches", option: "branch", harmless: []string{"main"}},
+	{name: "stored choices of a branch", option: "branch", harmless: []string{mainBranch}},
+	{name: "sequence numbers as a column", option: "key-value.sequence_number.enabled", harmless: off},
 	{name: "a catalog's row filters and column masks", option: "query-auth.enabled", harmless: off},
 	{name: "other types of table", option: "type", harmless: []string{"table", "materialized-table"}},
-	{name: "reads of past snapshots", option: "scan.snapshot-id"},
-	{name: "reads of past snapshots", option: "scan.tag-name"},
-	{name: "reads of past snapshots", option: "scan.version"},
-	{name: "reads of past snapshots", option: "scan.timestamp*"},
-	{name: "reads of past snapshots", option: "scan.watermark"},
+	{name: "stored choices of a snapshot", option: "scan.snapshot-id"},
+	{name: "stored choices of a snapshot", option: "scan.tag-name"},
+	{name: "stored choices of a snapshot", option: "scan.version"},
+	{name: "stored choices of a snapshot", option: "scan.timestamp*"},
+	{name: "stored choices of a snapshot", option: "scan.watermark"},
 	{name: "reads of a part of a table", option: "scan.*creation-time-millis"},
 	{name: "reads of a part of a table", option: "scan.bucket"},
 	{name: "incremental reads", option: "incremental-between*"},
@@ -61,6 +62,9 @@ const useAnotherReader = "read this table with Flink, Spark or another Paimon re
 func (t *table) checkFeatures() error {
 	for _, option := range slices.Sorted(maps.Keys(t.schema.Options)) {
 		value := t.schema.Options[option]
+		if option == "branch" && t.history.folder.Base() == "branch-"+value {
+			continue
+		}
 		for _, f := range missingFeatures {
 			// To a pattern a slash is special, and a column's name may hold one.
 			matches, _ := path.Match(f.option, strings.ReplaceAll(option, "/", "_"))

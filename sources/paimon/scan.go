@@ -2,9 +2,11 @@ package paimon
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -26,20 +28,34 @@ type scan struct {
 	gateSummary string
 	// inKeyOrder makes the limit a top-N: each split must give its lowest keys.
 	inKeyOrder bool
+	// partitionOrder is the start of a top-N's order, as far as that is on partition columns.
+	partitionOrder []partitionSortKey
+
+	// planned depends on the filters and on inKeyOrder, and is shared by copies that agree on those.
+	planned       *once[[]split]
+	estimatedRows int64
 }
 
 var (
-	_ connector.ColumnPusher = (*scan)(nil)
-	_ connector.FilterPusher = (*scan)(nil)
-	_ connector.LimitPusher  = (*scan)(nil)
+	_ connector.ColumnPusher    = (*scan)(nil)
+	_ connector.FilterPusher    = (*scan)(nil)
+	_ connector.LimitPusher     = (*scan)(nil)
+	_ connector.TopNPusher      = (*scan)(nil)
+	_ connector.AggregatePusher = (*scan)(nil)
 )
 
-func newScan(t *table, logger *slog.Logger) *scan {
-	s := &scan{table: t, logger: logger}
+func newScan(t *table, logger *slog.Logger) (connector.Scan, error) {
+	if err := t.findColumns(); err != nil {
+		return nil, err
+	}
+	if err := t.checkFeatures(); err != nil {
+		return nil, err
+	}
+	s := &scan{table: t, logger: logger, planned: new(once[[]split]), estimatedRows: t.estimatedRows()}
 	for position := range t.schema.Fields {
 		s.columns = append(s.columns, position)
 	}
-	return s
+	return s, nil
 }
 
 func (s *scan) Schema() *arrow.Schema {
@@ -47,18 +63,23 @@ func (s *scan) Schema() *arrow.Schema {
 }
 
 func (s *scan) Describe() connector.Description {
-	description := connector.Description{Table: s.table.name}
-	snapshotID := "none"
-	if snapshot := s.table.snapshot; snapshot != nil {
-		snapshotID = strconv.FormatInt(snapshot.ID, 10)
-		description.EstimatedRows = max(snapshot.TotalRecordCount, 0)
-	}
-	description.Details = []connector.Detail{{Name: "Snapshot", Value: snapshotID}}
+	description := s.table.describe()
+	description.EstimatedRows = s.estimatedRows
 	if s.limit > 0 {
 		description.EstimatedRows = min(description.EstimatedRows, s.limit)
 		description.Details = append(description.Details, connector.Detail{Name: "ReaderLimit", Value: s.gateSummary})
 	}
 	return description
+}
+
+func (t *table) describe() connector.Description {
+	detail := connector.Detail{Name: "Snapshot", Value: "none"}
+	if t.isFormatTable {
+		detail = connector.Detail{Name: "FormatTable", Value: fmt.Sprintf("%d Parquet files", len(t.listed))}
+	} else if t.snapshot != nil {
+		detail.Value = strconv.FormatInt(t.snapshot.ID, 10)
+	}
+	return connector.Description{Table: t.name, Details: []connector.Detail{detail}}
 }
 
 func (s *scan) PushColumns(_ context.Context, req connector.ColumnRequest) (connector.Answer, error) {
@@ -71,7 +92,7 @@ func (s *scan) PushColumns(_ context.Context, req connector.ColumnRequest) (conn
 }
 
 // PushFilters comes before PushColumns, so positions in filters are those of the table.
-func (s *scan) PushFilters(_ context.Context, req connector.FilterRequest) (connector.FilterAnswer, error) {
+func (s *scan) PushFilters(ctx context.Context, req connector.FilterRequest) (_ connector.FilterAnswer, err error) {
 	filtered := *s
 	verdicts := make([]connector.Verdict, len(req.Filters))
 	for i, expr := range req.Filters {
@@ -85,6 +106,12 @@ func (s *scan) PushFilters(_ context.Context, req connector.FilterRequest) (conn
 			filtered.partitionFilters = append(slices.Clip(filtered.partitionFilters), f)
 		} else {
 			filtered.rowFilters = append(slices.Clip(filtered.rowFilters), f)
+		}
+	}
+	if len(filtered.partitionFilters)+len(filtered.rowFilters) > 0 {
+		filtered.planned = new(once[[]split])
+		if filtered.estimatedRows, err = filtered.estimateFiltered(ctx); err != nil {
+			return connector.FilterAnswer{}, inTable(s.table.name, err)
 		}
 	}
 	return connector.FilterAnswer{Scan: &filtered, Verdicts: verdicts}, nil
@@ -102,15 +129,6 @@ func readsOnly(f *filter.Filter, allowed func(position int) bool) bool {
 	return !slices.ContainsFunc(f.Columns(), func(position int) bool { return !allowed(position) })
 }
 
-func (s *scan) PushLimit(ctx context.Context, req connector.LimitRequest) (_ connector.Answer, err error) {
-	limited := *s
-	limited.limit = req.Rows
-	if limited.gateSummary, err = limited.summarizeGates(ctx); err != nil {
-		return connector.Answer{}, inTable(s.table.name, err)
-	}
-	return connector.Accept(&limited), nil
-}
-
 func (s *scan) Partitions(ctx context.Context) ([]connector.Partition, error) {
 	partitions, err := s.readers(ctx)
 	if err != nil {
@@ -119,33 +137,68 @@ func (s *scan) Partitions(ctx context.Context) ([]connector.Partition, error) {
 	return partitions, nil
 }
 
-// readers makes every refusal before the first row is read.
+// readers makes every refusal before the first row is read, unless a limit lets it plan as it goes.
 func (s *scan) readers(ctx context.Context) ([]connector.Partition, error) {
-	t := s.table
-	columns := s.columns
-	for _, f := range s.rowFilters {
-		columns = union(columns, f.Columns())
-	}
-	if err := checkColumns(t.schema.Select(columns)); err != nil {
+	if err := checkColumns(s.table.schema.Select(s.columnsToRead())); err != nil {
 		return nil, err
+	}
+	if s.plansAsItReads() {
+		return []connector.Partition{lazyReader{s}}, nil
 	}
 	splits, err := s.splits(ctx)
 	if err != nil {
 		return nil, err
 	}
-	readers := make([]connector.Partition, len(splits))
-	for i, split := range splits {
-		for _, section := range split.sections {
-			fields := t.schema.Select(t.columnsToDecode(columns, section))
-			for _, file := range section.files() {
-				if err := t.checkFile(ctx, file, fields); err != nil {
-					return nil, err
-				}
-			}
+	for _, split := range splits {
+		if err := s.checkSplit(ctx, split); err != nil {
+			return nil, err
 		}
-		readers[i] = &reader{scan: s, split: split, columns: columns}
+	}
+	if len(s.partitionOrder) > 0 {
+		return []connector.Partition{orderedReader{s, splits}}, nil
+	}
+	readers := make([]connector.Partition, len(splits))
+	delivered := new(atomic.Int64)
+	for i, split := range splits {
+		if s.limit > 0 && !s.inKeyOrder {
+			readers[i] = &sharingReader{scan: s, split: split, delivered: delivered}
+		} else {
+			readers[i] = s.readerOf(split, s.limit)
+		}
 	}
 	return readers, nil
+}
+
+// readerOf returns a split's reader, under a limit of its own.
+func (s *scan) readerOf(split split, limit int64) connector.Partition {
+	if limit != s.limit {
+		limited := *s
+		limited.limit = limit
+		s = &limited
+	}
+	return &reader{scan: s, split: split, columns: s.columnsToRead()}
+}
+
+// columnsToRead are the scan's, followed by those that only its filters need.
+func (s *scan) columnsToRead() []int {
+	columns := s.columns
+	for _, f := range s.rowFilters {
+		columns = union(columns, f.Columns())
+	}
+	return columns
+}
+
+func (s *scan) checkSplit(ctx context.Context, split split) error {
+	t, columns := s.table, s.columnsToRead()
+	for _, section := range split.sections {
+		fields := t.schema.Select(t.columnsToDecode(columns, section))
+		for _, file := range section.files() {
+			if err := t.checkFile(ctx, file, fields); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // union appends to a copy of first the positions that it lacks.

@@ -1,15 +1,15 @@
 // Package paimon reads Apache Paimon tables from their files, with no JVM.
 //
-// It reads append tables and deduplicating primary-key tables with Parquet data.
+// It reads append tables, primary-key tables and plain folders of Parquet files.
 // Overlapping files go through a streaming merge that a limit stops early. A
-// table that needs any other feature is refused by that feature's name.
+// table that needs a feature that it lacks is refused by that feature's name.
 package paimon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
@@ -24,7 +24,8 @@ type Source struct {
 
 var _ connector.Source = (*Source)(nil)
 
-// New returns the source in a local folder, and does no I/O. A warehouse has its
+// New returns the source in a local folder or at an s3:// URL, and does no I/O.
+// A warehouse has its
 // databases as schemas, of which "default" is the default. The folder of one
 // table gives just that table, under the folder's name.
 func New(dir string) *Source {
@@ -34,11 +35,7 @@ func New(dir string) *Source {
 
 // Begin starts a query, which sees one snapshot of each table throughout.
 func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Session, error) {
-	return &session{
-		source: s,
-		logger: query.Logger,
-		tables: make(map[connector.TableName]*table),
-	}, nil
+	return &session{source: s, logger: query.Logger}, nil
 }
 
 // Close drops idle connections. Files are open only while they are read.
@@ -51,15 +48,15 @@ type session struct {
 	source *Source
 	logger *slog.Logger
 
-	mu     sync.Mutex
-	opened *warehouse
-	tables map[connector.TableName]*table
+	opened    once[*warehouse]
+	histories memo[target, *history]
+	tables    memo[target, *table]
 }
 
+var _ connector.Historian = (*session)(nil)
+
 func (s *session) Catalog(ctx context.Context) (connector.Catalog, error) {
-	s.mu.Lock()
 	warehouse, err := s.warehouse(ctx)
-	s.mu.Unlock()
 	if err != nil {
 		return connector.Catalog{}, err
 	}
@@ -68,55 +65,89 @@ func (s *session) Catalog(ctx context.Context) (connector.Catalog, error) {
 }
 
 func (s *session) Table(ctx context.Context, req connector.TableRequest) (connector.Scan, error) {
-	name := req.Table
-	if name.Schema == "" {
-		name.Schema = defaultDatabase
-	}
-	t, err := s.table(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	if len(req.Options) > 0 {
-		return nil, fmt.Errorf("table %s takes no options: name it without arguments", name)
-	}
-	return newScan(t, s.logger), nil
+	return s.scan(ctx, req, moment{})
 }
 
-func (s *session) table(ctx context.Context, name connector.TableName) (*table, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if t, isOpen := s.tables[name]; isOpen {
-		return t, nil
+func (s *session) TableAsOf(ctx context.Context, req connector.TableRequest, asOf connector.AsOf) (connector.Scan, error) {
+	if asOf.Version != "" {
+		return s.scan(ctx, req, moment{kind: atVersion, text: asOf.Version})
 	}
-	warehouse, err := s.warehouse(ctx)
-	if err != nil {
-		return nil, err
-	}
-	root, err := warehouse.find(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	t, err := openTable(ctx, name, root)
-	if err != nil {
-		return nil, inTable(name, err)
-	}
-	s.tables[name] = t
-	return t, nil
+	return s.scan(ctx, req, moment{kind: atTime, millis: asOf.Time.UnixMilli()})
 }
 
-// warehouse opens the source's folder the first time that it succeeds. The caller holds mu.
+func (s *session) scan(ctx context.Context, req connector.TableRequest, at moment) (connector.Scan, error) {
+	w, err := s.warehouse(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if req.Table.Schema == "" {
+		req.Table.Schema = defaultDatabase
+	}
+	scan, err := s.open(ctx, w, req, at)
+	if errors.Is(err, connector.ErrNoTable) {
+		return nil, fmt.Errorf("%w: %s", err, req.Table)
+	} else if err != nil {
+		return nil, inTable(req.Table, err)
+	}
+	return scan, nil
+}
+
+func (s *session) open(ctx context.Context, w *warehouse, req connector.TableRequest, at moment) (connector.Scan, error) {
+	want, system, err := parseRequest(w, req, at)
+	if err != nil {
+		return nil, err
+	}
+	shared, err := s.tables.get(want, func() (*table, error) { return s.openTable(ctx, w, want) })
+	if err != nil {
+		return nil, err
+	}
+	t := *shared
+	t.name = req.Table
+	if system != "" {
+		return openSystemTable(&t, system, s.logger)
+	}
+	return newScan(&t, s.logger)
+}
+
+func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*table, error) {
+	root, found := w.folderOf(want.table)
+	if !found {
+		return nil, connector.ErrNoTable
+	}
+	h, err := s.history(ctx, root, want.table, want.branch)
+	if err != nil {
+		return nil, err
+	} else if h != nil {
+		return h.tableAt(ctx, want.at)
+	}
+	if want.branch != mainBranch {
+		if main, err := s.history(ctx, root, want.table, mainBranch); err != nil {
+			return nil, err
+		} else if main != nil {
+			return nil, fmt.Errorf("there is no branch %q: the branches are the folders in %s", want.branch, root.Join("branch"))
+		}
+	}
+	t, err := openFormatTable(ctx, root)
+	if err == nil && (want.branch != mainBranch || want.at.kind != atLatest) {
+		return nil, errors.New("a plain folder of Parquet files has no snapshots, tags or branches: name it alone")
+	}
+	return t, err
+}
+
+func (s *session) history(ctx context.Context, root storage.Path, name connector.TableName, branch string) (*history, error) {
+	if !isFileName(branch) {
+		return nil, nil
+	}
+	return s.histories.get(target{table: name, branch: branch}, func() (*history, error) {
+		return openHistory(ctx, root, branch)
+	})
+}
+
 func (s *session) warehouse(ctx context.Context) (*warehouse, error) {
 	if s.source.err != nil {
 		return nil, s.source.err
 	}
-	if s.opened == nil {
-		opened, err := openWarehouse(ctx, s.source.root)
-		if err != nil {
-			return nil, err
-		}
-		s.opened = &opened
-	}
-	return s.opened, nil
+	return s.opened.get(func() (*warehouse, error) { return openWarehouse(ctx, s.source.root) })
 }
 
 func (s *session) Close() error { return nil }

@@ -45,10 +45,6 @@ func TestWarehouseHasDatabasesAsSchemas(t *testing.T) {
 			t.Errorf("%s: got %v, want ErrNoTable", req.Table, err)
 		}
 	}
-	withOptions := table("", "a")
-	withOptions.Options = map[string]string{"snapshot": "1"}
-	_, err = session.Table(t.Context(), withOptions)
-	wantError(t, err, "takes no options")
 }
 
 func TestTableFolderIsOneTable(t *testing.T) {

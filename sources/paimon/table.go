@@ -2,23 +2,24 @@ package paimon
 
 import (
 	"context"
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
-// table is one snapshot of a table, seen through its newest schema. Columns are
-// known by their positions in that schema.
+// table is one snapshot of a table, seen through one schema. Columns are known
+// by their positions in that schema.
 type table struct {
 	name     connector.TableName
 	root     storage.Path
 	schema   *format.Schema
 	snapshot *format.Snapshot // nil if nothing was ever committed
+	history  *history
+	contents *contents
 
 	partitionColumns []int
 	keyColumns       []int // none in an append table
@@ -26,44 +27,44 @@ type table struct {
 
 	// keepsDeletes makes this the table's audit log, whose first column is each record's kind.
 	keepsDeletes bool
-	// isFormatTable says that the files are plain Parquet, with no manifests.
+	// isFormatTable says that the files are plain Parquet. It has listed files in place of a history.
 	isFormatTable bool
-
-	mu      sync.Mutex
-	schemas map[int64]*format.Schema
-	files   *fileIndex
+	listed        []*dataFile
 }
 
-func openTable(ctx context.Context, name connector.TableName, root storage.Path) (*table, error) {
-	// The snapshot comes first, so that the schema is no older than any of its files.
-	snapshot, err := format.LatestSnapshot(ctx, root)
+// contents is what all the scans of a snapshot share.
+type contents struct {
+	manifests once[[]*format.Manifest]
+	vectors   once[map[format.VectorKey]*format.Vector]
+}
+
+// tableAt sees the latest snapshot through the newest schema. As in Java, a chosen
+// snapshot has the columns of its own time, and today's options.
+func (h *history) tableAt(ctx context.Context, at moment) (_ *table, err error) {
+	t := &table{root: h.root, schema: h.newest, snapshot: h.latest, history: h, contents: new(contents)}
+	if at.kind == atLatest {
+		return t, nil
+	}
+	if t.snapshot, err = h.find(ctx, at); err != nil {
+		return nil, err
+	}
+	old, err := h.schema(ctx, t.snapshot.SchemaID)
 	if err != nil {
 		return nil, err
 	}
-	var schemaID int64
-	if snapshot != nil {
-		schemaID = snapshot.SchemaID
+	t.schema = old.WithOptionsOf(h.newest)
+	return t, nil
+}
+
+// findColumns fills in the positions of the columns that have a role.
+func (t *table) findColumns() error {
+	t.partitionColumns, t.keyColumns, t.sequenceColumns = t.schema.PartitionColumns(), t.schema.KeyColumns(), nil
+	if !t.hasKey() {
+		return nil
 	}
-	schema, schemaID, err := format.LatestSchema(ctx, root, schemaID)
-	if err != nil {
-		return nil, err
-	}
-	t := &table{
-		name: name, root: root, schema: schema, snapshot: snapshot,
-		partitionColumns: schema.PartitionColumns(),
-		keyColumns:       schema.KeyColumns(),
-		schemas:          map[int64]*format.Schema{schemaID: schema},
-	}
-	if names := schema.Options["sequence.field"]; names != "" && t.hasKey() {
-		for name := range strings.SplitSeq(names, ",") {
-			position := schema.Fields.Index(strings.TrimSpace(name))
-			if position < 0 {
-				return nil, fmt.Errorf("sequence.field names %q, which is not a column: correct the option", name)
-			}
-			t.sequenceColumns = append(t.sequenceColumns, position)
-		}
-	}
-	return t, t.checkFeatures()
+	var err error
+	t.sequenceColumns, err = t.schema.ColumnsOfOption("sequence.field")
+	return err
 }
 
 func (t *table) hasKey() bool { return len(t.keyColumns) > 0 }
@@ -111,26 +112,51 @@ func (t *table) sequenceDescends() bool {
 	return strings.EqualFold(t.schema.Options["sequence.field.sort-order"], "descending")
 }
 
-// storedFields returns the columns that files of one schema version hold.
-func (t *table) storedFields(ctx context.Context, schemaID int64) (format.Fields, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.schemas[schemaID] == nil {
-		schema, err := format.ReadSchema(ctx, t.root, schemaID)
-		if err != nil {
-			return nil, err
-		}
-		t.schemas[schemaID] = schema
+// hidesLevel0 reports whether new records stay invisible until compaction has looked up their keys.
+func (t *table) hidesLevel0() bool {
+	if t.hasVectors() {
+		return t.hasKey() && !t.schema.Flag("deletion-vectors.merge-on-read")
 	}
-	return t.schemas[schemaID].Fields, nil
+	return t.mergeEngine() == firstRowEngine
 }
 
-// index reads the manifests the first time that it succeeds.
-func (t *table) index(ctx context.Context) (_ *fileIndex, err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.files == nil {
-		t.files, err = readIndex(ctx, t)
+// filesStandAlone reports whether no row has visible records in two files.
+func (t *table) filesStandAlone() bool { return !t.hasKey() || t.hidesLevel0() }
+
+// storedFields returns the columns that files of one schema version hold.
+func (t *table) storedFields(ctx context.Context, schemaID int64) (format.Fields, error) {
+	if t.isFormatTable {
+		return t.schema.Fields, nil
 	}
-	return t.files, err
+	schema, err := t.history.schema(ctx, schemaID)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Fields, nil
+}
+
+func (t *table) manifests(ctx context.Context) ([]*format.Manifest, error) {
+	if t.snapshot == nil {
+		return nil, nil
+	}
+	return t.contents.manifests.get(func() ([]*format.Manifest, error) {
+		return format.ReadManifestLists(ctx, t.root, t.snapshot)
+	})
+}
+
+func (t *table) entries(ctx context.Context, manifest *format.Manifest) iter.Seq2[*format.Entry, error] {
+	data, err := t.history.manifests.get(manifest.Name, func() ([]byte, error) { return manifest.Fetch(ctx) })
+	if err != nil {
+		return func(yield func(*format.Entry, error) bool) { yield(nil, err) }
+	}
+	return manifest.Entries(data)
+}
+
+func (t *table) vectors(ctx context.Context) (map[format.VectorKey]*format.Vector, error) {
+	if t.snapshot == nil || !t.hasVectors() {
+		return nil, nil
+	}
+	return t.contents.vectors.get(func() (map[format.VectorKey]*format.Vector, error) {
+		return format.ReadVectors(ctx, t.root, t.schema, t.snapshot)
+	})
 }

@@ -23,30 +23,39 @@ type warehouse struct {
 	databases []string
 }
 
-func openWarehouse(ctx context.Context, root storage.Path) (warehouse, error) {
+func openWarehouse(ctx context.Context, root storage.Path) (*warehouse, error) {
 	names, err := root.Names(ctx)
 	if storage.IsAbsent(err) {
-		return warehouse{}, fmt.Errorf("there is no folder %s: attach a Paimon warehouse or one table's folder", root)
+		return nil, fmt.Errorf("there is no folder %s: attach a Paimon warehouse or one table's folder", root)
 	} else if err != nil {
-		return warehouse{}, err
+		return nil, err
 	}
-	w := warehouse{root: root}
-	if w.isTable, err = format.IsTable(ctx, root); err != nil || w.isTable {
-		return w, err
-	}
+	w := &warehouse{root: root}
 	for _, name := range names {
 		if database, ok := strings.CutSuffix(name, databaseSuffix); ok {
 			w.databases = append(w.databases, database)
 		}
 	}
-	if len(w.databases) == 0 {
-		return w, fmt.Errorf("%s holds no Paimon data: attach a warehouse, which has NAME.db folders, "+
-			"or a table, which has schema/schema-0", root)
+	// The listing is enough for the two common cases, and on a remote store each further look is a round trip.
+	hasSchemas := slices.Contains(names, "schema")
+	if w.isTable = hasSchemas && slices.Contains(names, "snapshot"); w.isTable || len(w.databases) > 0 && !hasSchemas {
+		return w, nil
 	}
-	return w, nil
+	if w.isTable, err = isTable(ctx, root); err == nil && !w.isTable && len(w.databases) == 0 {
+		err = fmt.Errorf("%s holds no Paimon data: attach a warehouse, which has NAME.db folders, "+
+			"a table, which has schema/schema-0, or a folder of Parquet files", root)
+	}
+	return w, err
 }
 
-func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
+func isTable(ctx context.Context, folder storage.Path) (bool, error) {
+	if ids, err := format.SchemaIDs(ctx, folder); err != nil || len(ids) > 0 {
+		return len(ids) > 0, err
+	}
+	return isFormatTable(ctx, folder)
+}
+
+func (w *warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 	if w.isTable {
 		return []connector.TableName{w.onlyTable()}, nil
 	}
@@ -57,13 +66,16 @@ func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 		if err != nil && !storage.IsAbsent(err) {
 			return nil, err
 		}
-		for _, name := range names {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if isTable, err := format.IsTable(ctx, folder.Join(name)); err != nil {
-				return nil, err
-			} else if isTable {
+		found := make([]bool, len(names))
+		err = inParallel(ctx, folder, names, func(ctx context.Context, i int, name string) (err error) {
+			found[i], err = isTable(ctx, folder.Join(name))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range names {
+			if found[i] {
 				tables = append(tables, connector.TableName{Schema: database, Name: name})
 			}
 		}
@@ -71,24 +83,28 @@ func (w warehouse) list(ctx context.Context) ([]connector.TableName, error) {
 	return tables, nil
 }
 
-func (w warehouse) find(ctx context.Context, name connector.TableName) (storage.Path, error) {
-	if w.isTable && name == w.onlyTable() {
-		return w.root, nil
+// folderOf says where a table would be, without looking.
+func (w *warehouse) folderOf(name connector.TableName) (_ storage.Path, found bool) {
+	if w.isTable {
+		return w.root, name == w.onlyTable()
 	}
-	if slices.Contains(w.databases, name.Schema) && isFolderName(name.Name) {
-		root := w.root.Join(name.Schema+databaseSuffix, name.Name)
-		if isTable, err := format.IsTable(ctx, root); err != nil || isTable {
-			return root, err
-		}
-	}
-	return storage.Path{}, fmt.Errorf("%w: %s", connector.ErrNoTable, name)
+	return w.root.Join(name.Schema+databaseSuffix, name.Name), slices.Contains(w.databases, name.Schema) && isFileName(name.Name)
 }
 
-func (w warehouse) onlyTable() connector.TableName {
+// cutSuffixes splits a name at each $, but for those in the name of a folder that was attached directly.
+func (w *warehouse) cutSuffixes(name string) (table string, suffixes []string) {
+	parts, own := strings.Split(name, "$"), 1
+	if w.isTable {
+		own = min(1+strings.Count(w.root.Base(), "$"), len(parts))
+	}
+	return strings.Join(parts[:own], "$"), parts[own:]
+}
+
+func (w *warehouse) onlyTable() connector.TableName {
 	return connector.TableName{Schema: defaultDatabase, Name: w.root.Base()}
 }
 
-// isFolderName keeps a table's name from leading out of its database.
-func isFolderName(name string) bool {
+// isFileName keeps the name of a table, branch or tag from leading out of its folder.
+func isFileName(name string) bool {
 	return strings.Trim(name, ".") != "" && !strings.ContainsAny(name, "/\\\x00")
 }

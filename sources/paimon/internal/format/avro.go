@@ -2,81 +2,68 @@ package format
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
+	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
-const manifestVersion = 2
-
-// avroRecord picks fields by name, since each release of Paimon adds its own.
-// The first field that is absent or of another type sets *err.
-type avroRecord struct {
-	fields map[string]any
-	err    *error
+// versioned begins every record of a manifest, a manifest list or an index manifest.
+type versioned struct {
+	Version int `avro:"_VERSION"`
 }
 
-func required[T any](record avroRecord, name string) T {
-	value, ok := record.fields[name].(T)
-	if !ok && *record.err == nil {
-		*record.err = fmt.Errorf("a record has no %s of type %T", name, value)
-	}
-	return value
+func (v *versioned) version() int { return v.Version }
+
+type record[T any] interface {
+	*T
+	version() int
 }
 
-// optional returns the zero value for a field that is null or absent.
-func optional[T any](record avroRecord, name string) (value T) {
-	if record.fields[name] == nil {
-		return value
-	}
-	return required[T](record, name)
-}
-
-// readAvro decodes every record of a manifest or manifest list. The size is nil
-// where an old writer did not record it.
-func readAvro[T any](ctx context.Context, path storage.Path, size *int64, parse func(avroRecord) T) (records []T, err error) {
-	data, err := path.ReadAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(data, []byte("ORC")) {
-		return nil, errors.New("ORC manifests (manifest.format=orc) are not supported: only Avro ones are read")
-	}
-	if size != nil {
-		if err := storage.CheckSize(int64(len(data)), *size); err != nil {
-			return nil, err
+// records decodes an Avro file. Fields are picked by name, since each release of Paimon adds its own.
+func records[T any, P record[T]](data []byte, version int) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		if bytes.HasPrefix(data, []byte("ORC")) {
+			yield(nil, errors.New("ORC manifests (manifest.format=orc) are not supported: only Avro ones are read"))
+			return
+		}
+		var reader *ocf.Reader
+		err := guard(func() (err error) {
+			reader, err = ocf.NewReader(bytes.NewReader(data), ocf.WithDecodeOpts(avro.SkipUnknown()))
+			return err
+		})
+		if err != nil {
+			yield(nil, storage.Damaged("%v", err))
+			return
+		}
+		defer func() { _ = reader.Close() }()
+		for {
+			value := new(T)
+			switch err := guard(func() error { return reader.Decode(value) }); {
+			case err == io.EOF:
+			case err != nil:
+				yield(nil, storage.Damaged("%v", err))
+			case P(value).version() != version:
+				yield(nil, fmt.Errorf("version %d is not supported: only version %d is read", P(value).version(), version))
+			case yield(value, nil):
+				continue
+			}
+			return
 		}
 	}
+}
+
+// guard turns a library's panic over bad bytes into an error.
+func guard(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			records, err = nil, storage.Damaged("%v", cause)
+			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	reader, err := ocf.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, storage.Damaged("%w", err)
-	}
-	defer func() { err = errors.Join(err, reader.Close()) }()
-	for {
-		var fields map[string]any
-		err := reader.Decode(&fields)
-		if err == io.EOF {
-			return records, nil
-		}
-		if err == nil {
-			record := avroRecord{fields, &err}
-			if version := required[int32](record, "_VERSION"); err == nil && version != manifestVersion {
-				return nil, fmt.Errorf("version %d is not supported: only version %d is read", version, manifestVersion)
-			}
-			records = append(records, parse(record))
-		}
-		if err != nil {
-			return nil, storage.Damaged("%w", err)
-		}
-	}
+	return work()
 }

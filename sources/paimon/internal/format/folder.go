@@ -12,24 +12,33 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
-// BucketFolder returns the folder of a bucket's files, relative to the table.
-// Names are built from values and never parsed: several values share one name.
-func (s *Schema) BucketFolder(partition []any, bucket int) string {
-	defaultName, isSet := s.Options["partition.default-name"]
-	if !isSet {
-		defaultName = "__DEFAULT_PARTITION__"
+// DefaultPartitionName is what a folder's name has in place of a NULL or blank value.
+func (s *Schema) DefaultPartitionName() string {
+	if name, isSet := s.Options["partition.default-name"]; isSet {
+		return name
 	}
+	return "__DEFAULT_PARTITION__"
+}
+
+// BucketFolder returns the folder of a bucket's files.
+func BucketFolder(partitionFolder string, bucket int) string {
+	return path.Join(partitionFolder, "bucket-"+strconv.Itoa(bucket))
+}
+
+// PartitionFolder returns the folder of a partition's buckets, relative to the table.
+// Names are built from values and never parsed: several values share one name.
+func (s *Schema) PartitionFolder(partition []any) string {
 	legacy := !strings.EqualFold(s.Options["partition.legacy-name"], "false")
 
 	names := []string{s.Options["data-file.path-directory"]}
 	for i, field := range s.Select(s.PartitionColumns()) {
 		text := partitionText(partition[i], field.Type, legacy)
 		if strings.TrimFunc(text, isJavaWhitespace) == "" {
-			text = defaultName
+			text = s.DefaultPartitionName()
 		}
 		names = append(names, escape(field.Name)+"="+escape(text))
 	}
-	return path.Join(append(names, "bucket-"+strconv.Itoa(bucket))...)
+	return path.Join(names...)
 }
 
 func partitionText(value any, typ Type, legacy bool) string {

@@ -2,8 +2,8 @@ package format
 
 import (
 	"context"
-	"fmt"
-	"runtime"
+	"hash/maphash"
+	"iter"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -11,166 +11,190 @@ import (
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
+const manifestVersion = 2
+
+// The kinds of entry.
 const (
 	entryAdd    = 0
 	entryDelete = 1
 )
 
-// manifestRef is a record of a manifest list.
-type manifestRef struct {
-	name                 string
-	size, added, deleted int64
-}
-
-func parseManifestRef(record avroRecord) manifestRef {
-	return manifestRef{
-		name:    required[string](record, "_FILE_NAME"),
-		size:    required[int64](record, "_FILE_SIZE"),
-		added:   required[int64](record, "_NUM_ADDED_FILES"),
-		deleted: required[int64](record, "_NUM_DELETED_FILES"),
-	}
+// Manifest is a record of a manifest list.
+type Manifest struct {
+	versioned
+	Name    string `avro:"_FILE_NAME"`
+	Size    int64  `avro:"_FILE_SIZE"`
+	Added   int64  `avro:"_NUM_ADDED_FILES"`
+	Deleted int64  `avro:"_NUM_DELETED_FILES"`
+	// Partitions bounds the partition keys of both kinds of entry.
+	Partitions Stats        `avro:"_PARTITION_STATS"`
+	Path       storage.Path `avro:"-"`
 }
 
 // Entry is a record of a manifest: a data file that was added or deleted.
 type Entry struct {
+	versioned
+	Kind int `avro:"_KIND"`
 	// Partition is a binary row of the partition keys.
-	Partition []byte
-	Bucket    int
-	File      DataFile
-	// Manifest is the file that holds this record.
-	Manifest storage.Path
-
-	kind     int32
-	identity identity
+	Partition []byte `avro:"_PARTITION"`
+	Bucket    int    `avro:"_BUCKET"`
+	// TotalBuckets can differ among partitions, after a rescale.
+	TotalBuckets int         `avro:"_TOTAL_BUCKETS"`
+	File         FileDetails `avro:"_FILE"`
 }
 
 // UnknownRows stands for a count that was not recorded.
 const UnknownRows = -1
 
-// DataFile is what a manifest says of a data file.
+// DataFile is what a reader must know of a data file.
 type DataFile struct {
-	Name string
+	Name string `avro:"_FILE_NAME"`
 	// ExternalPath is a URI, or empty if the file is in its bucket's folder.
-	ExternalPath string
-	SchemaID     int64
-	Size         int64
-	Level        int
+	ExternalPath string `avro:"_EXTERNAL_PATH"`
+	SchemaID     int64  `avro:"_SCHEMA_ID"`
+	Size         int64  `avro:"_FILE_SIZE"`
+	Level        int    `avro:"_LEVEL"`
 	// Rows includes retractions, and rows that a deletion vector hides. It may be UnknownRows.
-	Rows int64
-	// MayRetract is false if the file is known to hold no deletes or old halves of updates.
-	MayRetract bool
+	Rows int64 `avro:"_ROW_COUNT"`
+	// Retractions counts deletes and old halves of updates. It is nil if unknown.
+	Retractions *int64 `avro:"_DELETE_ROW_COUNT"`
+	// MayRetract is false if the file is known to hold none.
+	MayRetract bool `avro:"-"`
 	// MinKey and MaxKey are binary rows of the first and last key.
-	MinKey, MaxKey           []byte
-	MinSequence, MaxSequence int64
+	MinKey      []byte `avro:"_MIN_KEY"`
+	MaxKey      []byte `avro:"_MAX_KEY"`
+	MinSequence int64  `avro:"_MIN_SEQUENCE_NUMBER"`
+	MaxSequence int64  `avro:"_MAX_SEQUENCE_NUMBER"`
 }
 
-// identity is what a delete must match. The name alone is not enough: compaction
+// FileDetails is all that a manifest says of a data file. It is too large to keep for every file.
+type FileDetails struct {
+	DataFile
+	KeyStats   Stats `avro:"_KEY_STATS"`
+	ValueStats Stats `avro:"_VALUE_STATS"`
+	// StatsColumns names the columns of ValueStats, unless it is nil.
+	StatsColumns   *[]string `avro:"_VALUE_STATS_COLS"`
+	WrittenColumns *[]string `avro:"_WRITE_COLS"`
+	ExtraFiles     []string  `avro:"_EXTRA_FILES"`
+	EmbeddedIndex  []byte    `avro:"_EMBEDDED_FILE_INDEX"`
+	CreationMillis *int64    `avro:"_CREATION_TIME"`
+	// Source is 0 for a write and 1 for a compaction.
+	Source     *int64 `avro:"_FILE_SOURCE"`
+	FirstRowID *int64 `avro:"_FIRST_ROW_ID"`
+}
+
+// Deletes reports whether the entry cancels the one with the same Identity, in whichever manifest that is.
+func (e *Entry) Deletes() bool { return e.Kind == entryDelete }
+
+// Identity is what a delete must match. The name alone is not enough: compaction
 // promotes a file by deleting it at one level and adding it at another.
-type identity struct {
-	partition, name, extraFiles, embeddedIndex, externalPath string
-	bucket, level                                            int
+type Identity struct {
+	name string
+	rest uint64
 }
 
-func parseEntry(record avroRecord) *Entry {
-	file := avroRecord{required[map[string]any](record, "_FILE"), record.err}
-	entry := &Entry{
-		kind:      required[int32](record, "_KIND"),
-		Partition: required[[]byte](record, "_PARTITION"),
-		Bucket:    int(required[int32](record, "_BUCKET")),
-		File: DataFile{
-			Name:         required[string](file, "_FILE_NAME"),
-			ExternalPath: optional[string](file, "_EXTERNAL_PATH"),
-			SchemaID:     required[int64](file, "_SCHEMA_ID"),
-			Size:         required[int64](file, "_FILE_SIZE"),
-			Level:        int(required[int32](file, "_LEVEL")),
-			Rows:         required[int64](file, "_ROW_COUNT"),
-			MayRetract:   file.fields["_DELETE_ROW_COUNT"] != int64(0),
-			MinKey:       required[[]byte](file, "_MIN_KEY"),
-			MaxKey:       required[[]byte](file, "_MAX_KEY"),
-			MinSequence:  required[int64](file, "_MIN_SEQUENCE_NUMBER"),
-			MaxSequence:  required[int64](file, "_MAX_SEQUENCE_NUMBER"),
-		},
+var identitySeed = maphash.MakeSeed()
+
+// Identity holds within one process.
+func (e *Entry) Identity() Identity {
+	type rest struct {
+		partition, embeddedIndex, externalPath string
+		bucket, level                          int
 	}
-	entry.identity = identity{
-		partition: string(entry.Partition), bucket: entry.Bucket,
-		name: entry.File.Name, externalPath: entry.File.ExternalPath,
-		level:         int(required[int32](file, "_LEVEL")),
-		extraFiles:    fmt.Sprintf("%q", optional[[]any](file, "_EXTRA_FILES")),
-		embeddedIndex: string(optional[[]byte](file, "_EMBEDDED_FILE_INDEX")),
+	var hash maphash.Hash
+	hash.SetSeed(identitySeed)
+	maphash.WriteComparable(&hash, rest{string(e.Partition), string(e.File.EmbeddedIndex), e.File.ExternalPath, e.Bucket, e.File.Level})
+	for _, name := range e.File.ExtraFiles {
+		maphash.WriteComparable(&hash, name)
 	}
-	return entry
+	return Identity{e.File.Name, hash.Sum64()}
 }
 
-// LiveFiles returns the data files of a snapshot, in the order of their commits.
-func LiveFiles(ctx context.Context, root storage.Path, snapshot *Snapshot) ([]*Entry, error) {
-	folder := root.Join("manifest")
-	base, err := readManifestList(ctx, folder.Join(snapshot.BaseManifestList), snapshot.BaseManifestListSize)
-	if err != nil {
-		return nil, err
-	}
-	delta, err := readManifestList(ctx, folder.Join(snapshot.DeltaManifestList), snapshot.DeltaManifestListSize)
-	if err != nil {
-		return nil, err
-	}
-	refs := slices.Concat(base, delta)
-
-	manifests := make([][]*Entry, len(refs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, ref := range refs {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err != nil {
-				return err
-			}
-			path := folder.Join(ref.name)
-			if manifests[i], err = readManifest(ctx, path, ref); err != nil {
-				return path.Blame("manifest", err)
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-
-	entries := slices.Concat(manifests...)
-	deleted := make(map[identity]bool)
-	for _, entry := range entries {
-		if entry.kind == entryDelete {
-			deleted[entry.identity] = true
-		}
-	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool { return deleted[entry.identity] }), nil
+// ReadManifestLists returns a snapshot's manifests, oldest first.
+func ReadManifestLists(ctx context.Context, root storage.Path, snapshot *Snapshot) ([]*Manifest, error) {
+	var base, delta []*Manifest
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		base, err = readManifestList(ctx, root, snapshot.BaseManifestList, snapshot.BaseManifestListSize)
+		return err
+	})
+	group.Go(func() (err error) {
+		delta, err = readManifestList(ctx, root, snapshot.DeltaManifestList, snapshot.DeltaManifestListSize)
+		return err
+	})
+	err := group.Wait()
+	return slices.Concat(base, delta), err
 }
 
-func readManifestList(ctx context.Context, path storage.Path, size *int64) ([]manifestRef, error) {
-	refs, err := readAvro(ctx, path, size, parseManifestRef)
+func readManifestList(ctx context.Context, root storage.Path, name string, size *int64) ([]*Manifest, error) {
+	path := root.Join("manifest", name)
+	data, err := readSized(ctx, path, size)
 	if err != nil {
 		return nil, path.Blame("manifest list", err)
 	}
-	return refs, nil
+	var manifests []*Manifest
+	for manifest, err := range records[Manifest](data, manifestVersion) {
+		if err != nil {
+			return nil, path.Blame("manifest list", err)
+		}
+		manifest.Path = root.Join("manifest", manifest.Name)
+		manifests = append(manifests, manifest)
+	}
+	return manifests, nil
 }
 
-func readManifest(ctx context.Context, path storage.Path, ref manifestRef) ([]*Entry, error) {
-	entries, err := readAvro(ctx, path, &ref.size, parseEntry)
-	if err != nil {
-		return nil, err
+// readSized takes a nil size where an old writer recorded none.
+func readSized(ctx context.Context, path storage.Path, size *int64) ([]byte, error) {
+	data, err := path.ReadAll(ctx)
+	if err == nil && size != nil {
+		err = storage.CheckSize(int64(len(data)), *size)
 	}
-	var added, deleted int64
-	for _, entry := range entries {
-		entry.Manifest = path
-		switch entry.kind {
-		case entryAdd:
-			added++
-		case entryDelete:
-			deleted++
-		default:
-			return nil, storage.Damaged("an entry has kind %d", entry.kind)
+	return data, err
+}
+
+// Fetch returns the manifest's bytes, for Entries.
+func (m *Manifest) Fetch(ctx context.Context) ([]byte, error) {
+	data, err := readSized(ctx, m.Path, &m.Size)
+	if err != nil {
+		return nil, m.Path.Blame("manifest", err)
+	}
+	return data, nil
+}
+
+// Entries decodes the manifest. Its entries can be trusted only if the sequence ends with no error.
+func (m *Manifest) Entries(data []byte) iter.Seq2[*Entry, error] {
+	return func(yield func(*Entry, error) bool) {
+		var counts [2]int64
+		for entry, err := range records[Entry](data, manifestVersion) {
+			if err == nil {
+				err = entry.check()
+			}
+			if err != nil {
+				yield(nil, m.Path.Blame("manifest", err))
+				return
+			}
+			counts[entry.Kind]++
+			entry.File.MayRetract = entry.File.Retractions == nil || *entry.File.Retractions != 0
+			if !yield(entry, nil) {
+				return
+			}
+		}
+		if counts != [2]int64{m.Added, m.Deleted} {
+			yield(nil, m.Path.Blame("manifest", storage.Damaged("it adds %d files and deletes %d, but its list says %d and %d",
+				counts[entryAdd], counts[entryDelete], m.Added, m.Deleted)))
 		}
 	}
-	if added != ref.added || deleted != ref.deleted {
-		return nil, storage.Damaged("it adds %d files and deletes %d, but its list says %d and %d",
-			added, deleted, ref.added, ref.deleted)
+}
+
+func (e *Entry) check() error {
+	file := &e.File
+	switch {
+	case e.Kind != entryAdd && e.Kind != entryDelete:
+		return storage.Damaged("an entry has kind %d", e.Kind)
+	case file.Name == "" || file.Size <= 0:
+		return storage.Damaged("an entry has no file name or size")
+	case file.Rows < 0 || file.Retractions != nil && (*file.Retractions < 0 || *file.Retractions > file.Rows):
+		return storage.Damaged("the row counts of %s are impossible", file.Name)
 	}
-	return entries, nil
+	return nil
 }

@@ -3,41 +3,43 @@ package format
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
-// highestID finds the greatest N among the files KIND/KIND-N.
-func highestID(ctx context.Context, root storage.Path, kind string) (highest int64, found bool, err error) {
-	names, err := root.Join(kind).Names(ctx)
+// listIDs returns in order each N among the files KIND/KIND-N.
+func listIDs(ctx context.Context, folder storage.Path, kind string) ([]int64, error) {
+	names, err := folder.Join(kind).Names(ctx)
 	if err != nil && !storage.IsAbsent(err) {
-		return 0, false, err
+		return nil, err
 	}
+	var ids []int64
 	for _, name := range names {
 		digits, hasPrefix := strings.CutPrefix(name, kind+"-")
 		if id, err := strconv.ParseInt(digits, 10, 64); hasPrefix && err == nil {
-			highest, found = max(highest, id), true
+			ids = append(ids, id)
 		}
 	}
-	return highest, found, nil
+	slices.Sort(ids)
+	return ids, nil
 }
 
-// readNumbered decodes the JSON file KIND/KIND-N.
-func readNumbered[T any](ctx context.Context, root storage.Path, kind string, id int64, validate func(*T) error) (*T, error) {
-	path := root.Join(kind, fmt.Sprintf("%s-%d", kind, id))
+// readJSON decodes the file KIND/KIND-NAME, and also reports whether it failed for being absent.
+func readJSON[T any](ctx context.Context, folder storage.Path, kind, name string, validate func(*T) error) (_ *T, absent bool, _ error) {
+	path := folder.Join(kind, kind+"-"+name)
 	data, err := path.ReadAll(ctx)
 	if err != nil {
-		return nil, path.Blame(kind, err)
+		return nil, storage.IsAbsent(err), path.Blame(kind, err)
 	}
 	value := new(T)
 	if err = json.Unmarshal(data, value); err == nil {
 		err = validate(value)
 	}
 	if err != nil {
-		return nil, path.Blame(kind, storage.Damaged("%w", err))
+		return nil, false, path.Blame(kind, storage.Damaged("%w", err))
 	}
-	return value, nil
+	return value, false, nil
 }

@@ -19,25 +19,31 @@ var errShortRow = errors.New("a binary row is too short")
 // After a big-endian count of fields, a row has a header of NULL bits, an
 // eight-byte slot for each field, and then the values too long for a slot.
 func DecodeRow(data []byte, fields Fields) ([]any, error) {
-	headerSize := (len(fields) + 71) / 64 * 8
-	if len(data) < 4+headerSize+8*len(fields) {
-		return nil, errShortRow
-	}
-	if count := binary.BigEndian.Uint32(data); int64(count) != int64(len(fields)) {
-		return nil, fmt.Errorf("a binary row has %d fields instead of %d", count, len(fields))
-	}
-	row := data[4:]
 	values := make([]any, len(fields))
 	for i, field := range fields {
-		if row[1+i/8]&(1<<(i%8)) != 0 {
-			continue
-		}
 		var err error
-		if values[i], err = decodeSlot(row, row[headerSize+8*i:][:8], field.Type); err != nil {
+		if values[i], err = decodeField(data, i, len(fields), field.Type); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+func headerSize(fields int) int { return (fields + 71) / 64 * 8 }
+
+// decodeField reads field i of a row that must have count fields.
+func decodeField(data []byte, i, count int, typ Type) (any, error) {
+	if len(data) < 4+headerSize(count)+8*count {
+		return nil, errShortRow
+	}
+	if actual := binary.BigEndian.Uint32(data); int64(actual) != int64(count) {
+		return nil, fmt.Errorf("a binary row has %d fields instead of %d", actual, count)
+	}
+	row := data[4:]
+	if row[1+i/8]&(1<<(i%8)) != 0 {
+		return nil, nil
+	}
+	return decodeSlot(row, row[headerSize(count)+8*i:][:8], typ)
 }
 
 func decodeSlot(row, slot []byte, typ Type) (any, error) {

@@ -3,7 +3,9 @@ package format
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
@@ -11,32 +13,22 @@ import (
 
 // Schema is one version of a table's columns, keys and options.
 type Schema struct {
+	ID            int64             `json:"id"`
 	Fields        Fields            `json:"fields"`
 	PartitionKeys []string          `json:"partitionKeys"`
 	PrimaryKeys   []string          `json:"primaryKeys"`
 	Options       map[string]string `json:"options"`
 }
 
-// IsTable reports whether a folder holds a table.
-func IsTable(ctx context.Context, root storage.Path) (bool, error) {
-	_, found, err := highestID(ctx, root, "schema")
-	return found, err
-}
-
-// LatestSchema reads the newest schema, whose id must be at least minID.
-func LatestSchema(ctx context.Context, root storage.Path, minID int64) (*Schema, int64, error) {
-	id, _, err := highestID(ctx, root, "schema")
-	if err != nil {
-		return nil, 0, err
-	}
-	id = max(id, minID)
-	schema, err := ReadSchema(ctx, root, id)
-	return schema, id, err
+// SchemaIDs lists the schemas in a table's or branch's folder. Any other folder has none.
+func SchemaIDs(ctx context.Context, folder storage.Path) ([]int64, error) {
+	return listIDs(ctx, folder, "schema")
 }
 
 // ReadSchema reads one version of a table's schema.
-func ReadSchema(ctx context.Context, root storage.Path, id int64) (*Schema, error) {
-	return readNumbered(ctx, root, "schema", id, (*Schema).validate)
+func ReadSchema(ctx context.Context, folder storage.Path, id int64) (*Schema, error) {
+	schema, _, err := readJSON(ctx, folder, "schema", strconv.FormatInt(id, 10), (*Schema).validate)
+	return schema, err
 }
 
 func (s *Schema) validate() error {
@@ -56,6 +48,47 @@ func (s *Schema) validate() error {
 
 // Flag reports whether an option is set to true.
 func (s *Schema) Flag(option string) bool { return strings.EqualFold(s.Options[option], "true") }
+
+// ColumnsOfOption returns the positions of the columns that an option lists.
+func (s *Schema) ColumnsOfOption(option string) ([]int, error) {
+	if s.Options[option] == "" {
+		return nil, nil
+	}
+	var columns []int
+	for name := range strings.SplitSeq(s.Options[option], ",") {
+		position := s.Fields.Index(strings.TrimSpace(name))
+		if position < 0 {
+			return nil, fmt.Errorf("%s names %q, which is not a column: correct the option", option, name)
+		}
+		columns = append(columns, position)
+	}
+	return columns, nil
+}
+
+// WithOptionsOf returns the schema with the options of a newer one. If a column has since been
+// renamed or dropped, it keeps those of its own options that name columns.
+func (s *Schema) WithOptionsOf(newer *Schema) *Schema {
+	mixed := *s
+	mixed.Options = maps.Clone(newer.Options)
+	lostName := slices.ContainsFunc(s.Fields, func(old Field) bool {
+		field, _ := newer.Fields.WithID(old.ID)
+		return field.Name != old.Name
+	})
+	if !lostName || mixed.Options == nil {
+		return &mixed
+	}
+	namesColumns := func(option, _ string) bool {
+		return strings.HasPrefix(option, "fields.") || option == "sequence.field" || option == "bucket-key" ||
+			option == "partial-update.remove-record-on-sequence-group"
+	}
+	maps.DeleteFunc(mixed.Options, namesColumns)
+	for option, value := range s.Options {
+		if namesColumns(option, value) {
+			mixed.Options[option] = value
+		}
+	}
+	return &mixed
+}
 
 // PartitionColumns returns the positions of the partition keys.
 func (s *Schema) PartitionColumns() []int {

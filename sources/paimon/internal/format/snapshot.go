@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
@@ -16,25 +17,71 @@ type Snapshot struct {
 	BaseManifestListSize  *int64 `json:"baseManifestListSize"`
 	DeltaManifestList     string `json:"deltaManifestList"`
 	DeltaManifestListSize *int64 `json:"deltaManifestListSize"`
+	IndexManifest         string `json:"indexManifest"`
+	TimeMillis            int64  `json:"timeMillis"`
 	// TotalRecordCount includes overwritten rows and retractions.
 	TotalRecordCount int64 `json:"totalRecordCount"`
+
+	// The rest is only shown.
+	CommitUser            string  `json:"commitUser"`
+	CommitIdentifier      int64   `json:"commitIdentifier"`
+	CommitKind            string  `json:"commitKind"`
+	ChangelogManifestList *string `json:"changelogManifestList"`
+	DeltaRecordCount      int64   `json:"deltaRecordCount"`
+	ChangelogRecordCount  *int64  `json:"changelogRecordCount"`
+	Watermark             *int64  `json:"watermark"`
+	NextRowID             *int64  `json:"nextRowId"`
+	Operation             *string `json:"operation"`
 }
 
-// LatestSnapshot reads the newest snapshot, or returns nil if nothing was ever
-// committed. It lists the folder, because the LATEST hint may be stale.
-func LatestSnapshot(ctx context.Context, root storage.Path) (*Snapshot, error) {
-	// A commit writes the hint last, so a hint seen first proves that a snapshot existed.
-	_, hintErr := root.Join("snapshot", "LATEST").ReadAll(ctx)
-	id, found, err := highestID(ctx, root, "snapshot")
-	switch {
-	case err != nil:
-		return nil, err
-	case found:
-		return readNumbered(ctx, root, "snapshot", id, (*Snapshot).validate)
-	case hintErr == nil:
-		return nil, fmt.Errorf("%s has a LATEST hint but its snapshots are missing: restore them", root.Join("snapshot"))
+// LatestSnapshot reads the newest snapshot of a table's or branch's folder, or returns nil if nothing
+// was ever committed. It also returns the ids of all. It lists them, because the LATEST hint may be stale.
+func LatestSnapshot(ctx context.Context, folder storage.Path) (*Snapshot, []int64, error) {
+	// A writer can commit and expire between any two of these steps, so a gap is believed only if it lasts.
+	const attempts = 3
+	var gap error
+	for range attempts {
+		ids, err := listIDs(ctx, folder, "snapshot")
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(ids) > 0 {
+			snapshot, absent, err := readSnapshot(ctx, folder, ids[len(ids)-1])
+			if gap = err; !absent {
+				return snapshot, ids, err
+			}
+			continue
+		}
+		// A commit writes the hint last, so it proves that a snapshot existed.
+		if _, err := folder.Join("snapshot", "LATEST").ReadAll(ctx); storage.IsAbsent(err) {
+			return nil, nil, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
+		gap = fmt.Errorf("%s has a LATEST hint but its snapshots are missing: restore them", folder.Join("snapshot"))
 	}
-	return nil, nil
+	return nil, nil, gap
+}
+
+// FindSnapshot returns nil if the snapshot has expired, or never was.
+func FindSnapshot(ctx context.Context, folder storage.Path, id int64) (*Snapshot, error) {
+	return unlessAbsent(readSnapshot(ctx, folder, id))
+}
+
+// FindTag returns nil if there is no such tag. A tag is a copy of a snapshot, and outlives it.
+func FindTag(ctx context.Context, folder storage.Path, name string) (*Snapshot, error) {
+	return unlessAbsent(readJSON(ctx, folder, "tag", name, (*Snapshot).validate))
+}
+
+func readSnapshot(ctx context.Context, folder storage.Path, id int64) (_ *Snapshot, absent bool, _ error) {
+	return readJSON(ctx, folder, "snapshot", strconv.FormatInt(id, 10), (*Snapshot).validate)
+}
+
+func unlessAbsent(snapshot *Snapshot, absent bool, err error) (*Snapshot, error) {
+	if absent {
+		return nil, nil
+	}
+	return snapshot, err
 }
 
 func (s *Snapshot) validate() error {

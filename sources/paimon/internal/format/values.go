@@ -1,9 +1,13 @@
 package format
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -52,7 +56,7 @@ func TimestampIn(unit arrow.TimeUnit, t time.Time) (int64, error) {
 	return count(t), nil
 }
 
-// Columns turns rows from DecodeRow into one array for each field.
+// Columns turns rows from DecodeRow into one array for each field. A list is a []any.
 func Columns(fields Fields, rows [][]any) ([]arrow.Array, error) {
 	columns := make([]arrow.Array, len(fields))
 	for i, field := range fields {
@@ -65,6 +69,24 @@ func Columns(fields Fields, rows [][]any) ([]arrow.Array, error) {
 		columns[i] = builder.NewArray()
 	}
 	return columns, nil
+}
+
+// Compare orders two values from DecodeRow as SQL does. They have one type and are not NULL.
+func Compare(a, b any) int {
+	switch a := a.(type) {
+	case bool:
+		return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b.(bool)))
+	case int64:
+		return cmp.Compare(a, b.(int64))
+	case float64:
+		// Negated, so that NaN is above all.
+		return cmp.Compare(-b.(float64), -a)
+	case decimal128.Num:
+		return a.Cmp(b.(decimal128.Num))
+	case time.Time:
+		return a.Compare(b.(time.Time))
+	}
+	return bytes.Compare(a.([]byte), b.([]byte))
 }
 
 func appendValue(builder array.Builder, value any) error {
@@ -100,6 +122,13 @@ func appendValue(builder array.Builder, value any) error {
 			return ErrNotUTF8
 		}
 		builder.BinaryBuilder.Append(value.([]byte))
+	case *array.ListBuilder:
+		builder.Append(true)
+		for _, element := range value.([]any) {
+			if err := appendValue(builder.ValueBuilder(), element); err != nil {
+				return err
+			}
+		}
 	case *array.TimestampBuilder:
 		count, err := TimestampIn(builder.Type().(*arrow.TimestampType).Unit, value.(time.Time))
 		if err != nil {

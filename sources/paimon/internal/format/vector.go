@@ -101,6 +101,8 @@ func decodeBitmaps(data []byte) (*roaring64.Bitmap, error) {
 		return nil, errShortVector
 	}
 	deleted := roaring64.New()
-	_, err := deleted.ReadFrom(bytes.NewReader(data))
-	return deleted, err
+	return deleted, guard(func() error {
+		_, err := deleted.ReadFrom(bytes.NewReader(data))
+		return err
+	})
 }
