@@ -3,9 +3,11 @@ package format
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -95,4 +97,25 @@ func parquetType(declared *schema.Schema, node pqarrow.SchemaField) Type {
 		return Type{Kind: kind}
 	}
 	return Type{Kind: Kind("Parquet " + node.Field.Type.String())}
+}
+
+// CheckParquet refuses a file of a format table that has one of the wanted columns with
+// another type. A column that it lacks is NULL.
+func CheckParquet(declared *schema.Schema, wanted Fields) error {
+	own, err := FieldsOfParquet(declared)
+	if err != nil {
+		return err
+	}
+	for _, field := range wanted {
+		if i := own.Index(field.Name); i >= 0 && !sameValues(own[i].Type, field.Type) {
+			return fmt.Errorf("column %q is %s here and %s in the folder's first file: keep files of one schema in a folder",
+				field.Name, own[i].Type, field.Type)
+		}
+	}
+	return nil
+}
+
+func sameValues(a, b Type) bool {
+	return a.Kind == b.Kind && arrow.TypeEqual(a.Arrow(), b.Arrow()) &&
+		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return sameValues(x.Type, y.Type) })
 }
