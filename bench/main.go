@@ -19,8 +19,10 @@ import (
 type config struct {
 	scant, bare string
 	postgres    string
-	paimon      string
-	// python has pyarrow. peers is the folder of Spark's and Sail's environments, if any.
+	// tables is where the Paimon tables are kept between runs.
+	tables     string
+	paimonRows int
+	// python has pyarrow. peers is the folder of the peers' environments, if any.
 	python, peers string
 	// quick shrinks the data and the rounds, to check the answers and not the speed.
 	quick bool
@@ -48,8 +50,8 @@ type workload struct {
 }
 
 var workloads = slices.Concat(
-	// A child's peak memory starts from its parent's, so stream goes first.
-	[]workload{{"stream", streamMemory}, {"startup", startup}, {"rest", restLimit}},
+	// A child's peak memory starts from its parent's, so those that measure it go first.
+	[]workload{{"stream", streamMemory}, {"paimon-memory", paimonMemory}, {"startup", startup}, {"rest", restLimit}},
 	paimonWorkloads, sqlWorkloads, pythonWorkloads,
 )
 
@@ -58,7 +60,8 @@ func main() {
 	c := config{postgres: os.Getenv("SCANT_TEST_POSTGRES"), python: cmp.Or(os.Getenv("SCANT_PYTHON"), "python3")}
 	flag.StringVar(&c.scant, "scant", "./scant", "the scant binary")
 	flag.StringVar(&c.bare, "bare", "", "the binary of bench/bare")
-	flag.StringVar(&c.paimon, "paimon", "", "a Paimon table whose key is id")
+	flag.StringVar(&c.tables, "tables", ".build/bench", "the folder in which Paimon tables are written and kept")
+	flag.IntVar(&c.paimonRows, "paimon-rows", 20_000_000, "the rows of the larger Paimon table")
 	flag.StringVar(&c.peers, "peers", "", "the folder that scripts/peers-env.sh makes")
 	flag.BoolVar(&c.quick, "quick", false, "check the answers on little data")
 	only := flag.String("workload", "", "run only this workload")

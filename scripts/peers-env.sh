@@ -1,8 +1,12 @@
 #!/bin/sh
 # Makes the Python environments of the benchmarks' peers. Running it again is cheap.
 #
-#   .build/peers/spark   pyspark, which also needs Java
-#   .build/peers/sail    Sail, with the client and the libraries that its release is tested with
+#   .build/peers/spark      pyspark, which also needs Java
+#   .build/peers/sail       Sail, with the client and the libraries that its release is tested with
+#   .build/peers/duckdb     DuckDB and the ADBC driver for PostgreSQL
+#   .build/peers/jdbc       PostgreSQL's driver for Spark
+#   .build/peers/pypaimon   pypaimon and pypaimon-rust
+#   .build/peers/parquet    pyarrow and Polars, as decoders of Parquet
 #
 # A peer that cannot be installed is left out, and the benchmarks report it as not run.
 set -eu
@@ -27,3 +31,11 @@ make_peer() {
 
 make_peer spark pyspark==4.3.0 pyarrow==27.0.0
 make_peer sail pysail==0.7.2 pyspark-client==4.2.0 pyarrow==24.0.0 pandas==2.3.3
+make_peer duckdb duckdb==2.0.0 adbc-driver-postgresql==1.13.0 pyarrow==27.0.0
+make_peer pypaimon pypaimon==2.1.0 pypaimon-rust==0.4.0
+make_peer parquet pyarrow==27.0.0 polars==2.1.0
+
+[ -f .build/peers/jdbc/postgresql.jar ] ||
+	mvn --quiet --batch-mode dependency:copy -Dartifact=org.postgresql:postgresql:42.7.15 \
+		-DoutputDirectory=.build/peers/jdbc -Dmdep.stripVersion >&2 ||
+	echo "peers-env.sh: cannot install PostgreSQL's JDBC driver" >&2

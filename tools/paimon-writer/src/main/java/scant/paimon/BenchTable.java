@@ -11,7 +11,7 @@ import org.apache.paimon.schema.Schema;
 import org.apache.paimon.types.DataTypes;
 
 /** One bucket of eight overlapping level-0 files, with Paimon's default Parquet settings. */
-final class BenchTable {
+public final class BenchTable {
     private static final int FILES = 8;
     private static final double OVERWRITTEN = 0.2;
     private static final long START_MICROS = 1_767_225_600_000_000L;
@@ -19,7 +19,11 @@ final class BenchTable {
 
     private BenchTable() {}
 
-    static void write(Path folder, long rows) throws Exception {
+    public static void main(String[] args) throws Exception {
+        write(Arguments.newFolder(args, "BenchTable DIR ROWS"), Arguments.number(args[1], 100));
+    }
+
+    private static void write(Path folder, long rows) throws Exception {
         TableWriter writer = new TableWriter(folder, Schema.newBuilder()
                 .column("id", DataTypes.BIGINT())
                 .column("user_id", DataTypes.INT())
