@@ -69,11 +69,15 @@ type Traits struct {
 	// OnlyLeftJoins has a right join written as a left one, and a full join as a
 	// left join and an anti join.
 	OnlyLeftJoins bool
+	// NoFullJoins has a full join refused.
+	NoFullJoins bool
 	// IndexesSubqueries is set if the database stores a subquery that has an OFFSET,
 	// and indexes it for a join. Keys that JoinKey refuses are then computed in one.
 	IndexesSubqueries bool
 	// LoopsOverExists is set if a correlated EXISTS may read its whole table for each row.
 	LoopsOverExists bool
+	// PassOn, if set, writes a table's column among the results of a subquery.
+	PassOn func(column Operand) string
 }
 
 // Sampling is a sample in SQL, in either of two forms.

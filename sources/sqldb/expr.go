@@ -43,7 +43,7 @@ func (w exprWriter) condition(e connector.Expr) (string, error) {
 	if w.depth++; w.depth > maxDepth {
 		return "", w.tooDeep()
 	}
-	switch e := foldCase(e).(type) {
+	switch e := foldCase(unescaped(e)).(type) {
 	case connector.And:
 		return w.connect(e.Terms, "AND")
 	case connector.Or:

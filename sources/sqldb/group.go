@@ -59,7 +59,7 @@ func (w exprWriter) key(e connector.Expr, ordered bool) (Operand, error) {
 		return value, err
 	}
 	if value.Literal != nil { // A bare number would name a result by its position.
-		value = Compute(value.Type, "coalesce(%s, NULL)", w.dialect.Value(value))
+		value = oneOf("coalesce("+w.dialect.Value(value)+", NULL)", value)
 	}
 	key, err := w.dialect.Key(value, ordered)
 	key.NotNull = value.NotNull

@@ -51,6 +51,8 @@ func (step joinStep) write(w *selectWriter, s *scan, wanted []int) (block, error
 			b.columns = b.columns[:count]
 		}
 		return b, err
+	case j.typ == connector.FullJoin && w.dialect.Traits().NoFullJoins:
+		return block{}, fmt.Errorf("%s has no full join", w.dialect.Name())
 	case j.typ == connector.FullJoin && onlyLeft:
 		return w.fullJoin(j, wanted)
 	case j.typ == connector.RightJoin && onlyLeft:

@@ -58,7 +58,7 @@ func (w *selectWriter) storedSide(j join, sides [2]block) (block, []Operand, err
 		if err != nil {
 			return b, nil, err
 		}
-		value = Operand{SQL: w.dialect.Value(value), Type: value.Type, NotNull: value.NotNull}
+		value = oneOf(w.dialect.Value(value), value)
 		wanted, b.columns = append(slices.Clip(wanted), len(b.columns)), append(slices.Clip(b.columns), value)
 	}
 	b.tail = " LIMIT " + w.dialect.Traits().NoLimit + " OFFSET 0"

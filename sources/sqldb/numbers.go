@@ -52,3 +52,31 @@ func Digits(typ arrow.DataType) (whole, scale int32, ok bool) {
 	}
 	return 0, 0, false
 }
+
+// IsNumber reports whether a type is an integer, a decimal or a float.
+func IsNumber(typ arrow.DataType) bool {
+	return arrow.IsInteger(typ.ID()) || arrow.IsFloating(typ.ID()) || typ.ID() == arrow.DECIMAL128
+}
+
+// WholeDigits returns the most digits that an exact number can have before its point.
+func WholeDigits(operand Operand) int32 {
+	whole, scale, _ := Digits(operand.OwnType())
+	if unscaled, ok := Constant[decimal128.Num](operand); ok {
+		return max(0, int32(len(unscaled.Abs().BigInt().String()))-scale)
+	}
+	return whole
+}
+
+// MayOverflow reports whether + - * or % can give a number that its decimal type has
+// no room for. DuckDB then fails.
+func MayOverflow(op string, left, right Operand, result arrow.DataType) bool {
+	room, _, _ := Digits(result)
+	switch a, b := WholeDigits(left), WholeDigits(right); op {
+	case "*":
+		return a+b > room
+	case "%":
+		return false
+	default:
+		return max(a, b)+1 > room
+	}
+}

@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -24,6 +25,9 @@ type Operand struct {
 	NotNull bool
 	// Stored is set for a column of a subquery that the database stores before it joins.
 	Stored bool
+	// Choices are the values of which this is one, if the dialect did not write it: the
+	// branches of a CASE or coalesce, or the value that a subquery passes on.
+	Choices []Operand
 	// Native is whatever else the dialect knows of a value that it computed.
 	Native any
 }
@@ -57,6 +61,12 @@ func Constant[T any](operand Operand) (value T, ok bool) {
 // Compute returns a computed operand, whose SQL is formatted as by Sprintf.
 func Compute(typ arrow.DataType, format string, args ...any) Operand {
 	return Operand{SQL: fmt.Sprintf(format, args...), Type: typ}
+}
+
+// oneOf returns an operand in its plain form, which has the value of one of the choices.
+func oneOf(sql string, choices ...Operand) Operand {
+	canBeNull := slices.ContainsFunc(choices, func(choice Operand) bool { return !choice.NotNull })
+	return Operand{SQL: sql, Type: choices[0].Type, Choices: choices, NotNull: !canBeNull}
 }
 
 // QuoteName writes an identifier as standard SQL does.

@@ -135,10 +135,13 @@ func (w *selectWriter) subquery(b block, wanted []int) block {
 	for _, i := range wanted {
 		column := b.columns[i]
 		if column.Literal != nil {
-			column = Operand{SQL: w.dialect.Value(column), Type: column.Type, NotNull: column.NotNull}
+			column = oneOf(w.dialect.Value(column), column)
 		}
 		item := column.SQL
-		if b.table == nil || column.Column == nil {
+		if passOn := w.dialect.Traits().PassOn; passOn != nil && column.Column != nil {
+			item = passOn(column)
+		}
+		if b.table == nil || column.Column == nil || item != column.SQL {
 			column.SQL = b.resultName(i)
 			item += " AS " + column.SQL
 		}

@@ -52,7 +52,7 @@ func (w *selectWriter) fullJoin(j join, wanted []int) (block, error) {
 			second = append(second, w.dialect.Value(unmatched.columns[i]))
 			unmatched.restrict(w.exprs(unmatched).guard(connector.Column{Index: i}))
 		}
-		columns[i] = Operand{SQL: matched.resultName(i), Type: typ}
+		columns[i] = Operand{SQL: matched.resultName(i), Type: typ, Choices: []Operand{matched.columns[i]}}
 		first = append(first, w.dialect.Value(matched.columns[i])+" AS "+columns[i].SQL)
 		matched.restrict(w.exprs(matched).guard(connector.Column{Index: i}))
 	}

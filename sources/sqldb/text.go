@@ -20,7 +20,47 @@ const (
 	UpperASCII = "upper_ascii"
 )
 
-const iLike = "ilike"
+const (
+	iLike      = "ilike"
+	likeEscape = "like_escape"
+)
+
+// unescaped rewrites a LIKE with an ESCAPE as a search for plain text, if it is one.
+func unescaped(condition connector.Expr) connector.Expr {
+	e, _ := condition.(connector.Call)
+	if e.Name != likeEscape || len(e.Args) != 3 || !isASCII(e.Args[2]) {
+		return condition
+	}
+	literal, _ := e.Args[1].(connector.Literal)
+	pattern, ok := literal.Value.(string)
+	escape := e.Args[2].(connector.Literal).Value.(string)
+	if !ok || len(escape) != 1 || escape == "%" {
+		return condition
+	}
+	pattern, openStart := strings.CutPrefix(pattern, "%")
+	var plain []byte
+	e.Name = connector.EndsWith
+	for i := 0; i < len(pattern); i++ {
+		switch last := i == len(pattern)-1; {
+		case pattern[i] == escape[0] && !last:
+			i++
+			plain = append(plain, pattern[i])
+		case pattern[i] == '%' && last && openStart:
+			e.Name = connector.Contains
+		case pattern[i] == '%' && last:
+			e.Name = connector.StartsWith
+		case pattern[i] == escape[0] || pattern[i] == '%' || pattern[i] == '_':
+			return condition
+		default:
+			plain = append(plain, pattern[i])
+		}
+	}
+	if e.Name == connector.EndsWith && !openStart {
+		return connector.Compare{Op: connector.Equal, Left: e.Args[0], Right: text(string(plain))}
+	}
+	e.Args = []connector.Expr{e.Args[0], text(string(plain))}
+	return e
+}
 
 // intoASCII lists the characters outside ASCII that a change of case takes into it.
 var intoASCII = map[string]struct {

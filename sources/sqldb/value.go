@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -39,7 +40,7 @@ func (w exprWriter) anyOperand(e connector.Expr) (Operand, error) {
 	case connector.Case:
 		return w.choice(e)
 	case connector.Call:
-		if !isMatch(e) {
+		if call, ok := foldCase(unescaped(e)).(connector.Call); ok && !isMatch(call) {
 			return w.call(e)
 		}
 	case connector.And, connector.Or: // They bring their own brackets.
@@ -63,33 +64,39 @@ func (w exprWriter) cast(e connector.Cast) (Operand, error) {
 	return result, err
 }
 
-// plain writes an expression in its type's plain form.
-func (w exprWriter) plain(e connector.Expr) (string, error) {
-	value, err := w.operand(e)
-	if err != nil {
-		return "", err
+// computable writes values that the dialect can compute with.
+func (w exprWriter) computable(exprs []connector.Expr) ([]Operand, error) {
+	values := make([]Operand, len(exprs))
+	for i, e := range exprs {
+		var err error
+		if values[i], err = w.operand(e); err != nil {
+			return nil, err
+		}
+		if _, err := w.dialect.Computed(values[i].Type); err != nil {
+			return nil, err
+		}
 	}
-	if _, err := w.dialect.Computed(value.Type); err != nil {
-		return "", err
-	}
-	return w.dialect.Value(value), nil
+	return values, nil
 }
 
 func (w exprWriter) choice(e connector.Case) (Operand, error) {
-	sql := "CASE"
+	var branches []connector.Expr
 	for _, when := range e.Whens {
+		branches = append(branches, when.Value)
+	}
+	values, err := w.computable(append(branches, e.Else))
+	if err != nil {
+		return Operand{}, err
+	}
+	sql := "CASE"
+	for i, when := range e.Whens {
 		condition, err := w.condition(when.Condition)
 		if err != nil {
 			return Operand{}, err
 		}
-		value, err := w.plain(when.Value)
-		if err != nil {
-			return Operand{}, err
-		}
-		sql += " WHEN " + condition + " THEN " + value
+		sql += " WHEN " + condition + " THEN " + w.dialect.Value(values[i])
 	}
-	otherwise, err := w.plain(e.Else)
-	return Compute(connector.TypeOf(e), "%s ELSE %s END", sql, otherwise), err
+	return oneOf(sql+" ELSE "+w.dialect.Value(values[len(e.Whens)])+" END", values...), nil
 }
 
 // maxArguments is the most that PostgreSQL passes to a function.
@@ -99,10 +106,14 @@ func (w exprWriter) call(e connector.Call) (Operand, error) {
 	switch {
 	case e.Name == "lower" || e.Name == "upper" || e.Name == iLike:
 		return Operand{}, fmt.Errorf("%s may change the case of letters outside ASCII by other rules", w.dialect.Name())
+	case e.Name == likeEscape:
+		return Operand{}, fmt.Errorf("%s is sent LIKE with ESCAPE only for a constant pattern whose only wildcard is a %% at an end", w.dialect.Name())
 	case e.Type == nil || len(e.Args) == 0 || len(e.Args) > maxArguments:
 		return Operand{}, NoFunction(w.dialect, e.Name)
 	case e.Name == "coalesce":
 		return w.coalesce(e)
+	case len(columnsOf(e.Args, 0, len(w.columns))) == 0: // DuckDB would have folded it, unless it fails.
+		return Operand{}, fmt.Errorf("%s may compute a call of constants, and fail, though no row needs it", w.dialect.Name())
 	}
 	args := make([]Operand, len(e.Args))
 	for i, arg := range e.Args {
@@ -121,23 +132,16 @@ func (w exprWriter) call(e connector.Call) (Operand, error) {
 }
 
 func (w exprWriter) coalesce(e connector.Call) (Operand, error) {
-	values := make([]string, max(2, len(e.Args)))
-	values[1] = "NULL" // SQLite wants two.
-	for i, arg := range e.Args {
-		var err error
-		if values[i], err = w.plain(arg); err != nil {
-			return Operand{}, err
-		}
+	values, err := w.computable(e.Args)
+	if err != nil {
+		return Operand{}, err
 	}
-	return Compute(e.Type, "coalesce(%s)", strings.Join(values, ", ")), nil
-}
-
-// NoFunction refuses a function that a dialect does not write.
-func NoFunction(dialect Dialect, name string) error {
-	return fmt.Errorf("%s has no equal function for %s", dialect.Name(), name)
-}
-
-// NoCast refuses a cast that a dialect does not write.
-func NoCast(dialect Dialect, from, to arrow.DataType) error {
-	return fmt.Errorf("%s has no equal cast from %s to %s", dialect.Name(), connector.TypeName(from), connector.TypeName(to))
+	texts := make([]string, max(2, len(values)))
+	texts[1] = "NULL" // SQLite wants two.
+	for i, value := range values {
+		texts[i] = w.dialect.Value(value)
+	}
+	first := oneOf("coalesce("+strings.Join(texts, ", ")+")", values...)
+	first.NotNull = slices.ContainsFunc(values, func(value Operand) bool { return value.NotNull })
+	return first, nil
 }

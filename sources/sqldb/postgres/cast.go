@@ -1,28 +1,85 @@
 package postgres
 
 import (
-	"github.com/apache/arrow-go/v18/arrow"
+	"fmt"
 
-	"github.com/scant-sql/scant/connector"
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+
 	"github.com/scant-sql/scant/sources/sqldb"
 )
 
+// exactDigits is how many decimal digits a double always holds.
+const exactDigits = 15
+
 func (d dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, error) {
-	from := input.Type
-	decimal, isDecimal := from.(*arrow.Decimal128Type)
+	from, name, x := input.Type, typeName(to), d.Value(input)
+	decimal, fromDecimal := from.(*arrow.Decimal128Type)
+	fromInteger, fromFloat := arrow.IsSignedInteger(from.ID()), arrow.IsFloating(from.ID())
 	switch {
-	case sqldb.Widens(from, to), from.ID() == arrow.DATE32 && typeName(to) == "timestamp":
+	case name == "" || typeName(from) == "":
+	case sqldb.Widens(from, to), from.ID() == arrow.DATE32 && name == "timestamp":
 		return input.Widened(to), nil // PostgreSQL's mixed comparisons widen in the same way.
-	case to.ID() == arrow.FLOAT64 && (arrow.IsSignedInteger(from.ID()) || isDecimal && decimal.Precision <= 15):
-		return sqldb.Compute(to, "%s::float8", d.Value(input)), nil
+
+	case fromInteger && arrow.IsFloating(to.ID()):
+		return bounded(sqldb.Compute(to, "%s::%s", d.own(input), name), magnitude{0, 63}), nil
+	case fromDecimal && name == "float8" && decimal.Scale <= exactDigits:
+		return bounded(sqldb.Compute(to, "%s", decimalAsDouble(x, input, decimal)), magnitude{-50, 127}), nil
+	case fromFloat && name == "real": // PostgreSQL fails where the result rounds to zero.
+		return sqldb.Compute(to, "CASE WHEN abs(%[1]s) <= 2^(-150) THEN %[1]s * 0 ELSE %[1]s END::real", x), nil
+
+	// Both round a float half to even, and a decimal half away from zero.
+	case arrow.IsSignedInteger(to.ID()) && (fromInteger || fromDecimal || fromFloat):
+		return sqldb.Compute(to, "%s::%s", x, name), nil
+	case arrow.IsSignedInteger(to.ID()) && from.ID() == arrow.BOOL:
+		return sqldb.Operand{SQL: x + "::int4", Type: to, Narrow: arrow.PrimitiveTypes.Int32}, nil
+	case name == "numeric" && from.ID() == arrow.BOOL:
+		return fitted(x+"::int4", to), nil
+	case name == "numeric" && (fromInteger || fromDecimal):
+		return fitted(x, to), nil
+	case name == "bool" && (fromInteger || fromDecimal || fromFloat):
+		return sqldb.Compute(to, "(%s <> 0)", x), nil
+
+	case name == "text" && (fromInteger || from.ID() == arrow.BOOL):
+		return sqldb.Compute(to, "%s::text", x), nil
+	case name == "text" && fromDecimal && decimal.Scale < decimal.Precision: // DuckDB would write .5
+		return sqldb.Compute(to, "round(%s, %d)::text", x, decimal.Scale), nil
+	case name == "date" && typeName(from) == "timestamp":
+		return sqldb.Compute(to, "%s::date", x), nil
 	}
 	return sqldb.Operand{}, sqldb.NoCast(d, from, to)
 }
 
-func (d dialect) Call(name string, _ []sqldb.Operand, _ arrow.DataType) (sqldb.Operand, error) {
-	return sqldb.Operand{}, sqldb.NoFunction(d, name)
+// own writes an operand without the cast that has been put off.
+func (d dialect) own(operand sqldb.Operand) string {
+	operand.Type, operand.Narrow = operand.OwnType(), nil
+	return d.Value(operand)
 }
 
-func (d dialect) Aggregate(aggregate connector.Aggregate, _ sqldb.Operand) (sqldb.Operand, error) {
-	return sqldb.Operand{}, sqldb.NoFunction(d, string(aggregate.Func))
+// fitted rounds a number to a decimal type, and fails if that has no room for it.
+func fitted(sql string, to arrow.DataType) sqldb.Operand {
+	decimal := to.(*arrow.Decimal128Type)
+	return sqldb.Compute(to, "%s::numeric(%d, %d)", sql, decimal.Precision, decimal.Scale)
+}
+
+// decimalAsDouble rounds as DuckDB does: once for a number below 2^53 units, and
+// otherwise its whole part and its fraction apart.
+func decimalAsDouble(x string, input sqldb.Operand, typ *arrow.Decimal128Type) string {
+	const int64Digits = 18
+	if sqldb.WholeDigits(input)+typ.Scale <= exactDigits || typ.Scale == 0 && typ.Precision <= int64Digits {
+		return x + "::float8"
+	}
+	whole, fraction := x, ""
+	if typ.Scale > 0 {
+		whole, fraction = "trunc("+x+")", " + mod("+x+", 1)::float8"
+	}
+	long := whole + "::float8"
+	if typ.Precision > int64Digits { // DuckDB holds it in two halves, and rounds each.
+		const half = "18446744073709551616"
+		low := fmt.Sprintf("mod(mod(%[1]s, %[2]s) + %[2]s, %[2]s)", whole, half)
+		long = fmt.Sprintf("CASE WHEN %[1]s BETWEEN -%[2]s AND -1 THEN (%[1]s + 1)::float8 - 1 ELSE (%[1]s - %[3]s)::float8 + %[3]s::float8 END",
+			whole, half, low)
+	}
+	bound := sqldb.DecimalText(decimal128.FromI64(1<<53), typ.Scale)
+	return fmt.Sprintf("CASE WHEN abs(%[1]s) < %[2]s THEN %[1]s::float8 ELSE %[3]s%[4]s END", x, bound, long, fraction)
 }

@@ -88,7 +88,7 @@ func TestCasts(t *testing.T) {
 	} {
 		sqltest.WantRows(t, numbers.Filter(c.filter).Keep(0).Rows(), c.want...)
 	}
-	sqltest.WantRefusal(t, numbers.OfferFilter(atMost("big", arrow.PrimitiveTypes.Int32, int64(1))), "no equal cast")
+	sqltest.WantError(t, numbers.Filter(atMost("big", arrow.PrimitiveTypes.Int32, int64(1))).Err(), "out of range")
 	sqltest.WantRefusal(t, numbers.OfferFilter(atMost("day", arrow.FixedWidthTypes.Timestamp_us, arrow.Timestamp(0))), "no equal cast")
 }
 

@@ -42,6 +42,9 @@ func (d dialect) Literal(literal connector.Literal) (string, error) {
 		if arrow.TypeEqual(literal.Type, arrow.FixedWidthTypes.Time64us) {
 			return timeLiteral(value), nil
 		}
+	case arrow.MonthDayNanoInterval:
+		// With a sign on each part, it reads the same in every IntervalStyle.
+		return fmt.Sprintf("INTERVAL '%+d months %+d days %+d microseconds'", value.Months, value.Days, value.Nanoseconds/1000), nil
 	case arrow.Timestamp:
 		if typ, ok := literal.Type.(*arrow.TimestampType); ok && typ.Unit == arrow.Microsecond {
 			text := value.ToTime(typ.Unit).Format("2006-01-02 15:04:05.999999")

@@ -3,8 +3,6 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,48 +23,79 @@ func (dialect) NullTest(input sqldb.Operand) string { return input.SQL }
 
 // Traits says that SQLite builds no index for a right or full join, nor within an EXISTS.
 func (dialect) Traits() sqldb.Traits {
-	return sqldb.Traits{NoLimit: "-1", OnlyLeftJoins: true, LoopsOverExists: true}
+	return sqldb.Traits{NoLimit: "-1", OnlyLeftJoins: true, IndexesSubqueries: true, LoopsOverExists: true, PassOn: passOn}
 }
 
-func (d dialect) Computed(typ arrow.DataType) (any, error) {
-	return nil, errors.New("SQLite is not yet sent computed values")
+// passOn sheds an application's own collation, which a subquery's column would need.
+func passOn(column sqldb.Operand) string {
+	if typeOf(column).table.collations == anyCollation {
+		return column.SQL + " COLLATE BINARY"
+	}
+	return column.SQL
 }
 
-func (dialect) Value(o sqldb.Operand) string { return value(o) }
-
-func (d dialect) Call(name string, _ []sqldb.Operand, _ arrow.DataType) (sqldb.Operand, error) {
-	return sqldb.Operand{}, sqldb.NoFunction(d, name)
+func (dialect) Computed(typ arrow.DataType) (any, error) {
+	for _, k := range []kind{bigintKind, doubleKind, booleanKind, varcharKind, blobKind, dateKind, timestampKind} {
+		if arrow.TypeEqual(typ, k.arrow()) {
+			return &columnType{kind: k, computed: true}, nil
+		}
+	}
+	if arrow.IsSignedInteger(typ.ID()) || typ.ID() == arrow.DECIMAL128 {
+		return &columnType{kind: kind(connector.TypeName(typ)), computed: true}, nil
+	}
+	return nil, fmt.Errorf("SQLite cannot compute a value of type %s", connector.TypeName(typ))
 }
 
-func (d dialect) Aggregate(aggregate connector.Aggregate, _ sqldb.Operand) (sqldb.Operand, error) {
-	return sqldb.Operand{}, sqldb.NoFunction(d, string(aggregate.Func))
-}
-
-func (d dialect) Key(o sqldb.Operand, _ bool) (sqldb.Operand, error) {
-	return o, errors.New("SQLite is not yet sent keys")
-}
-
-func (dialect) Sort(key sqldb.Operand, descending, nullsFirst bool) string {
-	return sqldb.StandardSort(key, descending, nullsFirst)
-}
-
-func (dialect) Select(column sqldb.Operand) string {
-	switch typeOf(column).kind {
-	case booleanKind, dateKind, timestampKind:
+func (d dialect) Select(result sqldb.Operand) string {
+	switch id := result.Type.ID(); {
+	case id == arrow.BOOL, result.IsColumn() && (id == arrow.DATE32 || id == arrow.TIMESTAMP):
 		// The + hides the declared type from the driver, which would otherwise
 		// convert the value itself and turn a bad one into zero.
-		return "+" + column.SQL
-	case doubleKind:
-		return column.SQL
+		return "+" + result.SQL
+	case !result.IsColumn():
+		return d.Value(result)
+	case id == arrow.FLOAT64:
+		return result.SQL
 	}
-	return value(column)
+	return value(result)
+}
+
+// Value writes a plain form. Each sorts in SQLite as its type does in DuckDB:
+//
+//	integer, boolean   an integer
+//	date, timestamp    an integer: days or microseconds since 1970
+//	double             a real, or the text 'NaN'
+//	decimal            its unscaled value as a blob of 16 bytes: see numbers.c
+//	text               text whose collation is BINARY
+func (dialect) Value(operand sqldb.Operand) string {
+	sql := value(operand)
+	switch typ := operand.Type.(type) {
+	case *arrow.StringType:
+		if collated := asBytes(operand); collated != sql {
+			return "(" + collated + ")"
+		}
+	case *arrow.Decimal128Type:
+		if _, scale, _ := sqldb.Digits(operand.OwnType()); scale != typ.Scale || operand.OwnType().ID() != arrow.DECIMAL128 {
+			return scaledUp(sql, typ.Scale-scale)
+		}
+	case *arrow.Int64Type:
+		if table := typeOf(operand).table; table.view || table.virtual { // It may hold 1.0.
+			return "CAST(" + sql + " AS INTEGER)"
+		}
+	}
+	if strings.HasPrefix(sql, "-") {
+		return "(" + sql + ")"
+	}
+	return sql
 }
 
 // value writes an operand so that SQLite sees the value that the reader returns.
 func value(operand sqldb.Operand) string {
 	switch typ := typeOf(operand); {
-	case typ.kind == dateKind || typ.kind == timestampKind:
-		return readAsSQL(operand)
+	case typ.kind == dateKind:
+		return "coalesce(iso_date(" + operand.SQL + "), " + readAsSQL(operand) + ")"
+	case typ.kind == timestampKind:
+		return "coalesce(iso_timestamp(" + operand.SQL + "), " + readAsSQL(operand) + ")"
 	case !typ.mixed:
 		return operand.SQL
 	case typ.kind == doubleKind:
@@ -119,66 +148,4 @@ func (dialect) Sample(table *sqldb.Table, sample connector.TableSample) (sqldb.S
 		drawn = fmt.Sprintf("draw(%d, %s)", sample.Seed, rel.rowid)
 	}
 	return sqldb.Sampling{Condition: drawn + " < " + doubleLiteral(sample.UpperBound)}, nil
-}
-
-// JoinKey wants the inner key to be a bare column of a table or a stored subquery.
-// SQLite joins only through an index, and can build one for nothing else.
-func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (string, error) {
-	if typeOf(outer).table.collations == anyCollation || typeOf(inner).table.collations == anyCollation {
-		return "", errors.New("SQLite lacks a collation that one of the tables names")
-	}
-	if inner.Stored && inner.Column == nil && inner.Narrow == nil {
-		// The + keeps the outer column's affinity from ruling out the index.
-		return "+" + d.Value(outer) + " " + string(op) + " " + inner.SQL, nil
-	}
-	for _, key := range []sqldb.Operand{outer, inner} {
-		if table := typeOf(key).table; table.view || table.virtual {
-			return "", errors.New("SQLite may compare every pair of rows, as it cannot index a view or virtual table")
-		} else if key.Column == nil || value(key) != key.SQL {
-			return "", errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
-		}
-	}
-	return d.Compare(op, outer, inner)
-}
-
-func (dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, error) {
-	switch from := input.Type; {
-	case sqldb.Widens(from, to):
-		return input.Widened(to), nil
-	case from.ID() == arrow.INT64 && to.ID() == arrow.FLOAT64:
-		return sqldb.Operand{SQL: "CAST(" + input.SQL + " AS REAL)", Type: to}, nil
-	case from.ID() == arrow.DATE32 && arrow.TypeEqual(to, timestampKind.arrow()):
-		return sqldb.Operand{SQL: "(" + value(input) + " || ' 00:00:00')", Type: to}, nil
-	}
-	return sqldb.Operand{}, fmt.Errorf("SQLite has no equal cast from %s to %s", input.Type, to)
-}
-
-func (d dialect) Compare(op connector.CompareOp, left, right sqldb.Operand) (string, error) {
-	if left.Type.ID() == arrow.STRING {
-		return d.compareText(op, left, right)
-	}
-	return valueBeside(left, right) + " " + string(op) + " " + value(right), nil
-}
-
-func (dialect) In(input sqldb.Operand, values []sqldb.Operand) (string, error) {
-	if input.Type.ID() == arrow.STRING {
-		return equalText(input, "IN "+sqldb.List(values), values), nil
-	}
-	return valueBeside(input, values...) + " IN " + sqldb.List(values), nil
-}
-
-// valueBeside is value, but keeps the index of a numeric column when it can. The
-// cast changes only integers from 2^53, and no smaller constant can tell.
-func valueBeside(operand sqldb.Operand, others ...sqldb.Operand) string {
-	canTell := func(other sqldb.Operand) bool {
-		if other.Literal == nil {
-			return true
-		}
-		double, _ := other.Literal.Value.(float64)
-		return math.Abs(double) >= 1<<53
-	}
-	if typeOf(operand).kind == doubleKind && !slices.ContainsFunc(others, canTell) {
-		return operand.SQL
-	}
-	return value(operand)
 }

@@ -81,8 +81,7 @@ func TestCasts(t *testing.T) {
 	sqltest.WantRows(t, ids(compare("big", connector.Equal, arrow.PrimitiveTypes.Float64, float64(1<<63))), "2")
 	sqltest.WantRows(t, ids(compare("day", connector.Equal, timestampKind.arrow(), arrow.Timestamp(86400e6))), "3")
 
-	sqltest.WantRefusal(t, table.OfferFilter(compare("big", connector.Less, decimal, decimal128.FromI64(2e17+1))), "would round")
-	sqltest.WantRefusal(t, table.OfferFilter(compare("double", connector.Less, arrow.PrimitiveTypes.Int64, int64(1))), "no equal cast")
+	sqltest.WantRefusal(t, table.OfferFilter(compare("double", connector.Less, arrow.BinaryTypes.String, "1")), "no equal cast")
 	sqltest.WantRefusal(t, table.OfferFilter(table.Is("double", connector.Less, math.NaN())), "SQLite has no NaN")
 }
 
@@ -157,7 +156,9 @@ func TestAnApplicationsOwnCollationIsNotNeeded(t *testing.T) {
 	table := sqltest.Table(t, scantest.Begin(t, New(path)), "t")
 	filtered := table.Filter(table.Is("s", connector.Equal, "a"))
 	sqltest.WantRows(t, filtered.Rows(), "a")
-	sqltest.WantRefusal(t, filtered.OfferJoin(connector.LeftJoin, table, table.On("s", table, "s")), "lacks a collation")
+	for _, typ := range joinTypes {
+		sqltest.WantRows(t, filtered.Limit(1).Join(typ, filtered, table.On("s", table, "s")).Rows(), "a|a")
+	}
 }
 
 // collating opens connections that have a collation which the connector lacks.

@@ -23,8 +23,8 @@ func registerFunctions(conn *sqlite3.SQLiteConn) error {
 	)
 }
 
-// readAs fails where the reader would. It returns a date or timestamp as text in
-// one form, and any other value as it is.
+// readAs fails where the reader would. It returns a date or timestamp in its
+// plain form, and any other value as it is.
 func readAs(value any, as, table, column string) (any, error) {
 	if blob, ok := value.([]byte); ok && blob == nil {
 		return nil, nil // That is how the driver passes NULL.
@@ -42,10 +42,10 @@ func readAs(value any, as, table, column string) (any, error) {
 		_, ok = toVarchar(value)
 	case dateKind:
 		t, ok = toDate(value)
-		result = t.Format(time.DateOnly)
+		result = t.Unix() / secondsPerDay
 	case timestampKind:
 		t, ok = toTimestamp(value)
-		result = t.Format(timestampLayout)
+		result = t.UnixMicro()
 	}
 	if !ok {
 		place := sqldb.Column{Table: connector.TableName{Schema: mainSchema, Name: table}, Name: column}

@@ -182,8 +182,6 @@ func TestRefusals(t *testing.T) {
 		"sample a view":                         recent.OfferSample(tenth),
 		"sample a virtual table":                side(t, s, "notes", 0).OfferSample(tenth),
 		"hide rowid":                            hidden.OfferSample(tenth),
-		"index a view":                          orders.OfferJoin(connector.LeftJoin, recent, orders.On("id", recent, "id")),
-		"must be converted":                     orders.OfferJoin(connector.LeftJoin, hidden, orders.On("status", hidden, "OID")),
 	} {
 		sqltest.WantRefusal(t, answer, reason)
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
+	"math"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -37,9 +38,15 @@ func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb
 
 func copyRows(rows driver.Rows, columns []*sqldb.Column, out *sqldb.Batcher, meter *connector.Meter) error {
 	values := make([]driver.Value, len(columns))
+	appenders := make([]func(array.Builder, any) bool, len(columns))
+	for i, column := range columns {
+		if appenders[i] = appendValue; column.Native.(*columnType).computed {
+			appenders[i] = appendComputed
+		}
+	}
 	fill := func() (bytes int, err error) {
 		for i, value := range values {
-			if !appendValue(out.Column(i), value) {
+			if !appenders[i](out.Column(i), value) {
 				return 0, columns[i].Unreadable(misfit(value, columns[i].Native.(*columnType).kind))
 			}
 			bytes += size(value)
@@ -88,6 +95,32 @@ func appendValue(builder array.Builder, value any) (ok bool) {
 		b.Append(arrow.Timestamp(t.UnixMicro()))
 	}
 	return ok
+}
+
+// appendComputed is appendValue for a value in its plain form.
+func appendComputed(builder array.Builder, value any) bool {
+	if value == nil {
+		return appendValue(builder, nil)
+	}
+	switch b := builder.(type) {
+	case *array.Int8Builder:
+		return add(b, toInteger[int8], value)
+	case *array.Int16Builder:
+		return add(b, toInteger[int16], value)
+	case *array.Int32Builder:
+		return add(b, toInteger[int32], value)
+	case *array.Date32Builder:
+		return add(b, toInteger[arrow.Date32], value)
+	case *array.TimestampBuilder:
+		return add(b, toInteger[arrow.Timestamp], value)
+	case *array.Decimal128Builder:
+		return add(b, toDecimal, value)
+	case *array.Float64Builder:
+		if value == "NaN" {
+			value = math.NaN()
+		}
+	}
+	return appendValue(builder, value)
 }
 
 func add[T any](builder interface{ Append(T) }, convert func(any) (T, bool), value any) bool {

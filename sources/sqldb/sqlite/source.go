@@ -30,7 +30,7 @@ func New(path string) *Source { return &Source{path} }
 // Begin starts one query's use of the file. Each query opens it anew, and so sees
 // a file that has been replaced.
 func (s *Source) Begin(context.Context, connector.Query) (connector.Session, error) {
-	if err := registerDraw(); err != nil {
+	if err := registerExtension(); err != nil {
 		return nil, err
 	}
 	path, err := filepath.Abs(s.path)

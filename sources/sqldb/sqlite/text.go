@@ -24,11 +24,15 @@ func asBytes(text sqldb.Operand) string {
 func (d dialect) compareText(op connector.CompareOp, left, right sqldb.Operand) (string, error) {
 	switch {
 	case sqldb.IsOrdering(op) && d.encoding != "UTF-8":
-		return "", fmt.Errorf("SQLite sorts this file's %s text in another order than UTF-8", d.encoding)
+		return "", d.otherOrder()
 	case op == connector.Equal && right.Literal != nil:
 		return equalText(left, "= "+right.SQL, []sqldb.Operand{right}), nil
 	}
 	return asBytes(left) + " " + string(op) + " " + asBytes(right), nil
+}
+
+func (d dialect) otherOrder() error {
+	return fmt.Errorf("SQLite sorts this file's %s text in another order than UTF-8", d.encoding)
 }
 
 // equalText applies a test, = or IN with constants. Where the exact test cannot use

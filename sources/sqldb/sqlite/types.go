@@ -56,6 +56,8 @@ type columnType struct {
 	// mixed is set when values of several storage classes are read as the kind, so
 	// that they must be cast before they are compared.
 	mixed bool
+	// computed is set for a result that belongs to no table, and comes in its plain form.
+	computed bool
 }
 
 // mapType follows the order of SQLite's own rules for a column's affinity.

@@ -1,11 +1,14 @@
 package sqlite
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
 // This file alone decides what a stored value means. The reader calls it, and so
@@ -30,6 +33,21 @@ func toBigint(value any) (int64, bool) {
 		return int64(value), value == math.Trunc(value) && value >= -1<<63 && value < 1<<63
 	}
 	return 0, false
+}
+
+func toInteger[T ~int8 | ~int16 | ~int32 | ~int64](value any) (T, bool) {
+	number, ok := toBigint(value)
+	return T(number), ok && int64(T(number)) == number
+}
+
+func toDecimal(value any) (decimal128.Num, bool) {
+	const maxDigits = 38
+	blob, _ := value.([]byte)
+	if len(blob) != 16 {
+		return decimal128.Num{}, false
+	}
+	number := decimal128.New(int64(binary.BigEndian.Uint64(blob)^1<<63), binary.BigEndian.Uint64(blob[8:]))
+	return number, number.FitsInPrecision(maxDigits)
 }
 
 func toDouble(value any) (float64, bool) {
@@ -108,6 +126,3 @@ func toDate(value any) (time.Time, bool) {
 	t, ok := toTimestamp(value)
 	return t, ok && t.Unix()%secondsPerDay == 0 && t.Nanosecond() == 0
 }
-
-// timestampLayout, like time.DateOnly, sorts as text in the order of time.
-const timestampLayout = "2006-01-02 15:04:05.999999"
