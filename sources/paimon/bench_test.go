@@ -2,7 +2,10 @@ package paimon_test
 
 import (
 	"os"
+	"strconv"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -10,27 +13,56 @@ import (
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
-// BenchmarkMerge times whole reads, from the first look at the folder.
+// BenchmarkMerge times whole reads, from the first look at the folder, of the tables that bench/ writes.
 func BenchmarkMerge(b *testing.B) {
-	dir := scantest.Root(".build", "bench", "paimon-5000000", "events")
-	if _, err := os.Stat(dir); err != nil {
-		b.Skipf("write the table first: scripts/paimon-writer.sh bench %s 5000000", dir)
-	}
-	run := func(name string, push func(connector.Scan) connector.Scan) {
-		b.Run(name, func(b *testing.B) {
-			var rows int64
-			var meter connector.Meter
-			for b.Loop() {
-				eachBatch(b, push(open(b, dir)), &meter, func(batch arrow.RecordBatch) bool {
-					rows += batch.NumRows()
-					return true
-				})
-			}
-			b.ReportMetric(float64(rows)/float64(b.N), "rows/op")
-			b.ReportMetric(float64(meter.Bytes.Load())/float64(b.N), "bytes-read/op")
+	for _, records := range []int64{2_000_000, 20_000_000} {
+		size := strconv.FormatInt(records, 10)
+		run := func(name string, push func(connector.Scan) connector.Scan) {
+			b.Run(size+"/"+name, func(b *testing.B) { benchmarkRead(b, size, push) })
+		}
+		run("full", func(scan connector.Scan) connector.Scan { return scan })
+		run("count", func(scan connector.Scan) connector.Scan { return project(b, scan) })
+		run("limit10", func(scan connector.Scan) connector.Scan { return limit(b, scan, 10) })
+		run("one-key", func(scan connector.Scan) connector.Scan {
+			return where(b, scan, compare(scan, "id", connector.Equal, records/2))
+		})
+		run("10000-keys", func(scan connector.Scan) connector.Scan {
+			return where(b, scan, among(scan, "id", 0, records/10_000, 10_000))
 		})
 	}
-	run("full", func(scan connector.Scan) connector.Scan { return scan })
-	run("count", func(scan connector.Scan) connector.Scan { return project(b, scan) })
-	run("limit10", func(scan connector.Scan) connector.Scan { return limit(b, scan, 10) })
+}
+
+// among is an IN list of count integers that rise by step.
+func among(scan connector.Scan, name string, first, step, count int64) connector.Expr {
+	column := scantest.Column(scan, name)
+	list := connector.In{Input: column}
+	for i := range count {
+		list.Values = append(list.Values, connector.Literal{Type: column.Type, Value: first + i*step})
+	}
+	return list
+}
+
+func benchmarkRead(b *testing.B, size string, push func(connector.Scan) connector.Scan) {
+	dir := scantest.Root(".build", "bench", "paimon-"+size, "events")
+	if _, err := os.Stat(dir); err != nil {
+		b.Skipf("write the table first: scripts/paimon-writer.sh BenchTable %s %s", dir, size)
+	}
+	var rows int64
+	var meter connector.Meter
+	before := cpuTime(b)
+	for b.Loop() {
+		eachBatch(b, push(open(b, dir)), &meter, func(batch arrow.RecordBatch) bool {
+			rows += batch.NumRows()
+			return true
+		})
+	}
+	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
+	b.ReportMetric(float64(rows)/float64(b.N), "rows/op")
+	b.ReportMetric(float64(meter.Bytes.Load())/float64(b.N), "bytes-read/op")
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

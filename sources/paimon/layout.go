@@ -2,126 +2,157 @@ package paimon
 
 import (
 	"cmp"
-	"context"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/column"
-	"github.com/scant-sql/scant/sources/paimon/internal/datafile"
-	"github.com/scant-sql/scant/sources/paimon/internal/format"
+	"github.com/scant-sql/scant/sources/paimon/internal/engine"
+	"github.com/scant-sql/scant/sources/paimon/internal/filter"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
-	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
-// Files of a primary-key table hold these beside the table's columns. They also
-// hold copies of the key columns, unless written in thin mode; those are not read.
-var (
-	sequenceField = format.Field{ID: -1, Name: "_SEQUENCE_NUMBER", Type: format.Type{Kind: format.BigInt}}
-	kindField     = format.Field{ID: -2, Name: "_VALUE_KIND", Type: format.Type{Kind: format.TinyInt}}
-)
-
-// layout says which columns to decode from the files of one section, and turns them into records.
+// layout says what happens to which columns of one section. Files give the decoded
+// columns, and early filters hide some records. The merge passes on the carried
+// columns, late filters drop some rows, and the scan's columns go to the engine.
 type layout struct {
 	*reader
-	decoded        []int
-	merges         bool
-	readsSequences bool
+	runs             int
+	decoded, carried []int
+	early, late      []*filter.Filter
+	rules            merge.Rules
+	readsSequences   bool
 }
 
-func (r *reader) newLayout(section section) *layout {
-	return &layout{
-		reader:         r,
-		decoded:        r.scan.table.columnsToDecode(r.columns, section),
-		merges:         section.overlaps(),
-		readsSequences: section.overlaps() && sequencesInterleave(section.files()),
+func (r *reader) newLayout(section section) (_ *layout, err error) {
+	t := r.scan.table
+	l := &layout{
+		reader: r, runs: len(section), early: r.scan.earlyFilters(section),
+		rules:          merge.Rules{IgnoreDelete: t.ignoresDeletes(), KeepDeletes: t.keepsDeletes},
+		readsSequences: sequencesInterleave(section),
 	}
-}
-
-// columnsToDecode adds what a merge needs, and leaves out what the manifest gives.
-func (t *table) columnsToDecode(columns []int, section section) []int {
-	if section.overlaps() {
-		columns = union(columns, slices.Concat(t.keyColumns, t.sequenceColumns))
+	l.late = slices.DeleteFunc(slices.Clone(r.scan.rowFilters), func(f *filter.Filter) bool { return slices.Contains(l.early, f) })
+	l.carried = t.storedColumns(withColumnsOf(l.late, r.scan.columns))
+	l.decoded = l.carried
+	if l.merges() {
+		if l.rules.Engine, l.carried, err = engine.New(t.schema, l.carried); err != nil {
+			return nil, err
+		}
+		l.decoded = union(l.carried, slices.Concat(t.keyColumns, t.sequenceColumns))
 	}
-	return slices.DeleteFunc(slices.Clone(columns), t.isPartitionColumn)
+	l.decoded = t.storedColumns(withColumnsOf(l.early, l.decoded))
+	return l, nil
 }
 
-// sequencesInterleave reports whether two files' ranges of sequence numbers meet.
-// If none do, the manifest alone says which of two records is newer.
-func sequencesInterleave(files []*dataFile) bool {
-	slices.SortFunc(files, func(a, b *dataFile) int { return cmp.Compare(a.MinSequence, b.MinSequence) })
+func (l *layout) merges() bool { return l.runs > 1 }
+
+func (l *layout) batchRows() int { return max(min(sectionRows/l.runs, maxBatchRows), minBatchRows) }
+
+func withColumnsOf(filters []*filter.Filter, columns []int) []int {
+	for _, f := range filters {
+		columns = union(columns, f.Columns())
+	}
+	return columns
+}
+
+// storedColumns leaves out repeats, and what the manifest or a record's kind gives.
+func (t *table) storedColumns(columns []int) []int {
+	return slices.DeleteFunc(union(nil, columns), func(position int) bool {
+		return t.isPartitionColumn(position) || t.isKindColumn(position)
+	})
+}
+
+// sequencesInterleave reports whether the ranges of sequence numbers meet in two
+// files of different runs. If none do, the manifest alone says which of two records is newer.
+func sequencesInterleave(section section) bool {
+	type numbered struct {
+		*dataFile
+		run int
+	}
+	var files []numbered
+	for run := 0; run < len(section) && section.overlaps(); run++ {
+		for _, file := range section[run] {
+			files = append(files, numbered{file, run})
+		}
+	}
+	slices.SortFunc(files, func(a, b numbered) int { return cmp.Compare(a.MinSequence, b.MinSequence) })
+	// Until two runs meet, all that reach as far as the next file are in the last one's run.
+	reach := int64(math.MinInt64)
 	for i, file := range files {
-		if file.MinSequence > file.MaxSequence || i > 0 && file.MinSequence <= files[i-1].MaxSequence {
+		if file.MinSequence > file.MaxSequence || i > 0 && file.run != files[i-1].run && file.MinSequence <= reach {
 			return true
 		}
+		reach = max(reach, file.MaxSequence)
 	}
 	return false
 }
 
-func (l *layout) readsKinds(file *dataFile) bool { return l.scan.table.hasKey() && file.MayRetract }
-
-func (l *layout) open(ctx context.Context, file *dataFile, meter *connector.Meter) (*datafile.Reader, error) {
-	t := l.scan.table
-	stored, err := t.storedFields(ctx, file.SchemaID)
-	if err != nil {
-		return nil, err
-	}
-	wanted := t.schema.Select(l.decoded)
-	if l.readsSequences {
-		wanted = append(wanted, sequenceField)
-	}
-	if l.readsKinds(file) {
-		wanted = append(wanted, kindField)
-	}
-	return datafile.Open(ctx, datafile.Request{
-		Path: file.path, Size: file.Size, Rows: file.Rows, Meter: meter,
-		Stored: append(slices.Clip(stored), sequenceField, kindField), Wanted: wanted,
-	})
+// columnSet is some rows. It makes the columns that no file holds when they are asked for.
+type columnSet struct {
+	layout *layout
+	rows   merge.Rows
+	known  filter.Columns
 }
 
-func (l *layout) records(file *dataFile, batch column.Batch) (_ *merge.Records, err error) {
-	t := l.scan.table
-	damaged := func(cause string) error { return file.path.Blame("data file", storage.Damaged("%s", cause)) }
+func (l *layout) columnSet(positions []int, rows merge.Rows) columnSet {
+	known := make(filter.Columns, len(positions))
+	for i, position := range positions {
+		known[position] = rows.Columns[i]
+	}
+	return columnSet{l, rows, known}
+}
 
-	columns := byPosition(l.decoded, batch.Columns)
-	for position, value := range l.split.partition {
-		if slices.Contains(l.columns, position) || slices.Contains(t.sequenceColumns, position) {
-			if columns[position], err = column.Repeat(value, batch.Rows); err != nil {
-				return nil, err
-			}
+func (c columnSet) pick(positions []int) (_ column.Batch, err error) {
+	picked := column.Batch{Rows: c.rows.Rows, Columns: make([]arrow.Array, len(positions))}
+	for i, position := range positions {
+		switch {
+		case c.known[position] != nil:
+		case c.layout.scan.table.isKindColumn(position):
+			c.known[position], err = kindNames(c.rows)
+		default:
+			c.known[position], err = column.Repeat(c.layout.split.partition[position], c.rows.Rows)
 		}
-	}
-	pick := func(positions []int) []arrow.Array {
-		picked := make([]arrow.Array, len(positions))
-		for i, position := range positions {
-			picked[i] = columns[position]
+		if err != nil {
+			return column.Batch{}, err
 		}
-		return picked
+		picked.Columns[i] = c.known[position]
 	}
+	return picked, nil
+}
 
-	records := &merge.Records{Batch: column.Batch{Rows: batch.Rows, Columns: pick(l.columns)}, Sequence: file.MinSequence}
-	if l.readsSequences {
-		records.Sequences = column.Values[int64](batch.Columns[len(l.decoded)])
+func (c columnSet) match(filters []*filter.Filter) (func(row int) bool, error) {
+	if _, err := c.pick(withColumnsOf(filters, nil)); err != nil {
+		return nil, err
 	}
-	if l.readsKinds(file) {
-		records.Kinds = column.Values[int8](batch.Columns[len(batch.Columns)-1])
-		if slices.Min(records.Kinds) < merge.Insert || slices.Max(records.Kinds) > merge.Delete {
-			return nil, damaged("a record is of no known kind")
-		}
+	return filter.Match(filters, c.known, c.rows.Rows)
+}
+
+func kindNames(rows merge.Rows) (arrow.Array, error) {
+	names := array.NewStringBuilder(memory.DefaultAllocator)
+	names.AppendValues([]string{merge.Insert: "+I", merge.UpdateBefore: "-U", merge.UpdateAfter: "+U", merge.Delete: "-D"}, nil)
+	refs := make([]column.Ref, rows.Rows)
+	for row, kind := range rows.Kinds {
+		refs[row] = column.NewRef(0, int(kind))
 	}
-	if !l.merges {
-		return records, nil
+	return column.TakeFrom(names.NewArray(), refs)
+}
+
+// finish turns the result of a merge into the scan's rows.
+func (l *layout) finish(rows merge.Rows, err error) (column.Batch, error) {
+	if err != nil || rows.Rows == 0 {
+		return column.Batch{}, err
 	}
-	keys := pick(t.keyColumns)
-	if slices.ContainsFunc(keys, func(values arrow.Array) bool { return values.NullN() > 0 }) {
-		return nil, damaged(errNullKey.Error())
+	columns := l.columnSet(l.carried, rows)
+	output, err := columns.pick(l.scan.columns)
+	if err != nil || len(l.late) == 0 {
+		return output, err
 	}
-	if records.Keys = merge.NewKeys(keys); !records.Keys.Rising() {
-		return nil, damaged("its keys are out of order")
+	matches, err := columns.match(l.late)
+	if err != nil {
+		return column.Batch{}, err
 	}
-	if len(t.sequenceColumns) > 0 {
-		records.Versions = new(merge.NewVersions(pick(t.sequenceColumns), t.sequenceDescends()))
-	}
-	return records, nil
+	return output.Keep(matches)
 }

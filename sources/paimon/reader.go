@@ -6,120 +6,162 @@ import (
 	"io"
 	"iter"
 	"math"
+	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/column"
-	"github.com/scant-sql/scant/sources/paimon/internal/filter"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 )
 
-// reader reads one split: decode, merge, filter, and then limit.
+// reader reads one split: decode, merge, filter, and then limit. Its rows come in
+// the order of its sections, and by key within each.
 type reader struct {
 	scan  *scan
 	split split
-	// columns are the scan's, followed by those that only its filters need.
-	columns []int
 }
 
 func (r *reader) Read(ctx context.Context, req connector.ReadRequest) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
-		out := &output{reader: r, schema: r.scan.Schema(), yield: yield, wanted: math.MaxInt64}
+		p := &pass{
+			reader: r, meter: req.Meter, pace: newPace(r.scan.limit),
+			schema: r.scan.Schema(), yield: yield, wanted: math.MaxInt64,
+		}
 		if r.passGate(ctx) {
-			out.wanted = r.scan.limit
+			p.wanted = r.scan.limit
 		}
-		for _, section := range r.split.sections {
-			err := r.readSection(ctx, section, req.Meter, out)
-			if err != nil && !out.abandoned {
-				yield(nil, inTable(r.scan.table.name, err))
-			}
-			if err != nil || out.done() {
-				return
-			}
+		if err := p.readSections(ctx); err != nil && !p.abandoned {
+			yield(nil, inTable(r.scan.table.name, err))
 		}
 	}
 }
 
-func (r *reader) readSection(ctx context.Context, section section, meter *connector.Meter, out *output) (err error) {
-	layout := r.newLayout(section)
-	runs := make([]merge.Run, len(section))
-	for i, files := range section {
-		run := startRun(ctx, layout, files, newPace(r.scan.limit, len(section)), meter)
-		defer func() { err = errors.Join(err, run.close()) }()
-		runs[i] = run
-	}
-	next, err := r.rowsOf(runs)
-	if err != nil {
-		return err
-	}
-	for pace := newPace(r.scan.limit, 1); !out.done(); {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		maxRows := pace.next()
-		if len(r.scan.rowFilters) == 0 {
-			maxRows = int(min(int64(maxRows), out.wanted))
-		}
-		batch, err := next(maxRows)
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := out.send(batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// A pass is one read of a split.
+type pass struct {
+	*reader
+	meter *connector.Meter
+	pace  pace
 
-// rowsOf returns the source of a section's rows. A lone run keeps its own batches.
-func (r *reader) rowsOf(runs []merge.Run) (func(maxRows int) (column.Batch, error), error) {
-	if len(runs) > 1 {
-		merger, err := merge.New(runs, r.scan.table.ignoresDeletes())
-		if err != nil {
-			return nil, err
-		}
-		return merger.Next, nil
-	}
-	return func(int) (column.Batch, error) {
-		records, err := runs[0].Next()
-		if err != nil {
-			return column.Batch{}, err
-		}
-		return records.Additions()
-	}, nil
-}
-
-// output filters and counts rows on their way to the engine.
-type output struct {
-	reader    *reader
 	schema    *arrow.Schema
 	yield     func(arrow.RecordBatch, error) bool
 	wanted    int64
 	abandoned bool
 }
 
-func (o *output) done() bool { return o.abandoned || o.wanted == 0 }
+func (p *pass) done() bool { return p.abandoned || p.wanted == 0 }
 
-func (o *output) send(batch column.Batch) error {
-	if batch.Rows == 0 {
-		return nil
+func (p *pass) send(rows column.Batch) {
+	if rows.Rows > 0 {
+		rows = rows.Slice(0, int(min(int64(rows.Rows), p.wanted)))
+		p.wanted -= int64(rows.Rows)
+		p.abandoned = !p.yield(array.NewRecordBatch(p.schema, rows.Columns, int64(rows.Rows)), nil)
 	}
-	rows := column.Batch{Rows: batch.Rows, Columns: batch.Columns[:o.schema.NumFields()]}
-	if filters := o.reader.scan.rowFilters; len(filters) > 0 {
-		matches, err := filter.Match(filters, byPosition(o.reader.columns, batch.Columns), batch.Rows)
+}
+
+// readSections opens the first section alone, and then more and more ahead of the one that it reads.
+func (p *pass) readSections(ctx context.Context) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var open [][]*run
+	defer func() {
+		cancel()
+		for _, runs := range open {
+			err = errors.Join(err, closeRuns(runs))
+		}
+	}()
+
+	unopened, runsOpen := p.split.sections, 0
+	for i := 0; i < len(p.split.sections) && !p.done(); i++ {
+		for len(open) == 0 || len(unopened) > 0 && runsOpen-len(open[0])+len(unopened[0]) <= p.pace.ahead(i) {
+			runs, err := p.startRuns(ctx, unopened[0])
+			if err != nil {
+				return err
+			}
+			open, unopened, runsOpen = append(open, runs), unopened[1:], runsOpen+len(runs)
+		}
+		runs := open[0]
+		if len(runs) > 1 {
+			err = p.merge(ctx, runs)
+		} else {
+			err = p.copy(ctx, runs[0])
+		}
+		if err != nil || p.done() {
+			return err
+		}
+		open[0], open, runsOpen = nil, open[1:], runsOpen-len(runs)
+		if err := closeRuns(runs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copy sends the rows of a run that overlaps no other, in its own batches.
+func (p *pass) copy(ctx context.Context, run *run) error {
+	for !p.done() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		records, err := run.Next()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		p.pace.done += records.Rows
+		rows, err := run.layout.finish(records.Alone(run.layout.rules.KeepDeletes))
 		if err != nil {
 			return err
 		}
-		if rows, err = rows.Keep(matches); err != nil || rows.Rows == 0 {
+		p.send(rows)
+	}
+	return nil
+}
+
+// merge cuts runs into slabs, has several merged at once, and sends their rows in order.
+func (p *pass) merge(ctx context.Context, runs []*run) error {
+	layout, inputs := runs[0].layout, make([]merge.Run, len(runs))
+	for i, run := range runs {
+		inputs[i] = run
+	}
+	cutter, err := merge.NewCutter(inputs)
+	if err != nil {
+		return err
+	}
+	type job struct {
+		slab *merge.Slab
+		rows future[column.Batch]
+	}
+	var jobs []job
+	defer func() {
+		for _, job := range jobs {
+			<-job.rows
+		}
+	}()
+
+	for sent, ended := 0, false; !p.done(); sent++ {
+		for !ended && len(jobs) <= min(p.pace.ahead(sent), runtime.GOMAXPROCS(0)) {
+			slab, err := cutter.Next(p.pace.rows(maxSlabRows))
+			if ended = err == io.EOF; ended {
+				break
+			} else if err != nil {
+				return err
+			}
+			p.pace.done += slab.Records()
+			jobs = append(jobs, job{slab, start(func() (column.Batch, error) { return layout.finish(slab.Merge(layout.rules)) })})
+		}
+		if err := ctx.Err(); err != nil || len(jobs) == 0 {
 			return err
 		}
+		first := jobs[0]
+		jobs = jobs[1:]
+		rows, err := first.rows.await()
+		if err != nil {
+			return err
+		}
+		first.slab.Release()
+		p.send(rows)
 	}
-	rows = rows.Slice(0, int(min(int64(rows.Rows), o.wanted)))
-	o.wanted -= int64(rows.Rows)
-	o.abandoned = !o.yield(array.NewRecordBatch(o.schema, rows.Columns, int64(rows.Rows)), nil)
 	return nil
 }

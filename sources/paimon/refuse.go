@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scant-sql/scant/sources/paimon/internal/cast"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 )
 
@@ -18,15 +19,11 @@ type feature struct {
 	option string
 	// harmless are the values that leave it off.
 	harmless []string
-	// keyedOnly says that it means nothing to an append table.
-	keyedOnly bool
 }
 
 var off = []string{"false"}
 
 var missingFeatures = []feature{
-	{name: "deletion vectors", option: "deletion-vectors.enabled", harmless: off},
-	{name: "merge engines other than deduplicate", option: "merge-engine", harmless: []string{"deduplicate"}, keyedOnly: true},
 	{name: "files that are not sorted by key", option: "pk-clustering-override", harmless: off},
 	{name: "merges of postponed buckets", option: "postpone.merge-on-read", harmless: off},
 	{name: "records ordered by snapshot", option: "sequence.snapshot-ordering", harmless: off},
@@ -68,7 +65,7 @@ func (t *table) checkFeatures() error {
 		for _, f := range missingFeatures {
 			// To a pattern a slash is special, and a column's name may hold one.
 			matches, _ := path.Match(f.option, strings.ReplaceAll(option, "/", "_"))
-			if matches && !slices.Contains(f.harmless, strings.ToLower(value)) && (t.hasKey() || !f.keyedOnly) {
+			if matches && !slices.Contains(f.harmless, strings.ToLower(value)) {
 				return fmt.Errorf("%s are not supported (%s=%s): %s", f.name, option, value, useAnotherReader)
 			}
 		}
@@ -98,9 +95,9 @@ func checkColumns(fields format.Fields) error {
 
 // checkFile refuses a data file from which the fields cannot be read.
 func (t *table) checkFile(ctx context.Context, file *dataFile, fields format.Fields) error {
-	if extension := strings.TrimPrefix(path.Ext(file.Name), "."); extension != "parquet" {
+	if extension := strings.TrimPrefix(path.Ext(file.Name), "."); extension != "parquet" && extension != "avro" && !t.isFormatTable {
 		return file.path.Blame("data file",
-			fmt.Errorf("the %s format is not supported, only Parquet: %s", strings.ToUpper(extension), useAnotherReader))
+			fmt.Errorf("the %s format is not supported, only Parquet and Avro: %s", strings.ToUpper(extension), useAnotherReader))
 	}
 	stored, err := t.storedFields(ctx, file.SchemaID)
 	if err != nil {
@@ -108,7 +105,7 @@ func (t *table) checkFile(ctx context.Context, file *dataFile, fields format.Fie
 	}
 	for _, field := range fields {
 		if old, existed := stored.WithID(field.ID); existed {
-			if err := format.CheckChange(old.Type, field.Type); err != nil {
+			if err := cast.Check(old.Type, field.Type); err != nil {
 				return fmt.Errorf("column %q has changed type, and %w: "+
 					"leave the column out of the query, or rewrite the table's older files", field.Name, err)
 			}

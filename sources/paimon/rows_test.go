@@ -23,32 +23,21 @@ import (
 
 func TestRowsAreThoseOfJavaPaimon(t *testing.T) {
 	refusals := map[string]string{
-		"narrowed":       `column "value" has changed type, and the cast from BIGINT to INT is not supported`,
 		"far_timestamps": `column "plain": 9999-12-31 23:59:59 is outside the range of nanosecond timestamps`,
 	}
 	testTables(t, ours(""), refusals, expectedFile)
 }
 
 func TestPublicTables(t *testing.T) {
-	const vectors, orc = "deletion vectors are not supported", "ORC manifests"
+	const orc = "ORC manifests"
 	refusals := map[string]string{
 		"append_09": orc,
 		"append_with_empty_partition_with_empty_value": orc,
 		"orc_pk_table_scan_and_read_mor":               orc,
 		"parquet_append_table":                         orc,
 		"append_table_with_rt_branch":                  "scan.fallback-branch",
-		"avro_append_timestamps":                       "the AVRO format is not supported",
 		"data_evolution_with_dense_stats":              "data-evolution.enabled=true",
-		"pk_09":                                        vectors,
-		"pk_dv_index_in_data_no_external":              vectors,
-		"pk_dv_index_not_in_data_with_external":        vectors,
-		"pk_dynamic_bucket_dv":                         vectors,
-		"pk_table_scan_and_read_dv":                    vectors,
-		"pk_table_with_alter_table":                    vectors,
-		"pk_table_with_dv_cardinality":                 vectors,
-		"pk_v2_scalar_indexes":                         vectors,
-		"pk_table_partial_update":                      "merge-engine=partial-update",
-		"pk_table_scan_and_read_first_row":             "merge-engine=first-row",
+		"pk_dv_index_not_in_data_with_external":        "is missing",
 	}
 	root := scantest.Shared(t, "paimon-tables")
 	testTables(t, root, refusals, func(name string) string { return filepath.Join(root, name+".expected.jsonl") })
@@ -85,7 +74,7 @@ func testTables(t *testing.T, root string, refusals map[string]string, expected 
 }
 
 func TestOtherColumnsOfARefusedColumnsTableAreRead(t *testing.T) {
-	for table, column := range map[string]string{"narrowed": "id", "far_timestamps": "zoned"} {
+	for table, column := range map[string]string{"far_timestamps": "zoned"} {
 		scan := project(t, open(t, ours(table)), column)
 		sameRows(t, canonicalRows(t, scan), expectedRows(t, expectedFile(table), scan.Schema()))
 	}

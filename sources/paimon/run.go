@@ -2,10 +2,10 @@ package paimon
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/sources/paimon/internal/datafile"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 )
 
@@ -18,58 +18,51 @@ type run struct {
 	meter  *connector.Meter
 
 	// open reads files[0].
-	open *datafile.Reader
-	// While ahead is not nil, a goroutine owns the fields above and will send one result.
-	ahead chan result
+	open *fileReader
+	// While ahead is not nil, its goroutine owns the fields above.
+	ahead future[*merge.Records]
 }
 
-type result struct {
-	records *merge.Records
-	err     error
-}
-
-// startRun begins on the first batch, which is always needed, so that a section's runs open together.
-func startRun(ctx context.Context, layout *layout, files []*dataFile, pace pace, meter *connector.Meter) *run {
-	r := &run{ctx: ctx, layout: layout, files: files, pace: pace, meter: meter}
-	r.readAhead()
-	return r
+// startRuns begins on the first batch of each run, which is always needed, so that they open together.
+func (p *pass) startRuns(ctx context.Context, section section) ([]*run, error) {
+	layout, err := p.newLayout(section)
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]*run, len(section))
+	for i, files := range section {
+		r := &run{ctx: ctx, layout: layout, files: files, pace: p.pace, meter: p.meter}
+		r.pace.done /= len(section)
+		runs[i], r.ahead = r, start(r.read)
+	}
+	return runs, nil
 }
 
 func (r *run) Next() (*merge.Records, error) {
 	if r.ahead == nil {
 		return r.read()
 	}
-	next := <-r.ahead
-	r.ahead = nil
-	if next.err == nil && r.pace.readsAhead {
-		r.readAhead()
+	records, err := r.ahead.await()
+	if r.ahead = nil; err == nil && r.pace.readsAhead() {
+		r.ahead = start(r.read)
 	}
-	return next.records, next.err
-}
-
-func (r *run) readAhead() {
-	ahead := make(chan result, 1)
-	r.ahead = ahead
-	go func() {
-		records, err := r.read()
-		ahead <- result{records, err}
-	}()
+	return records, err
 }
 
 func (r *run) read() (_ *merge.Records, err error) {
-	rows := r.pace.next()
 	for ; len(r.files) > 0; r.files = r.files[1:] {
 		if err := r.ctx.Err(); err != nil {
 			return nil, err
 		}
 		if r.open == nil {
-			if r.open, err = r.layout.open(r.ctx, r.files[0], r.meter); err != nil {
+			if r.open, err = r.layout.open(r.ctx, r.files[0], r.meter, r.pace.readsAhead()); err != nil {
 				return nil, err
 			}
 		}
-		batch, err := r.open.Read(rows)
+		records, err := r.open.read(r.pace.rows(r.layout.batchRows()))
 		if err == nil {
-			return r.layout.records(r.files[0], batch)
+			r.pace.done += records.Rows
+			return records, nil
 		} else if err != io.EOF {
 			return nil, err
 		}
@@ -80,12 +73,15 @@ func (r *run) read() (_ *merge.Records, err error) {
 	return nil, io.EOF
 }
 
-// close waits for the batch that is being read ahead.
-func (r *run) close() error {
-	if r.ahead != nil {
-		<-r.ahead
+// closeRuns waits for the batches that are being read ahead.
+func closeRuns(runs []*run) (err error) {
+	for _, r := range runs {
+		if r.ahead != nil {
+			<-r.ahead
+		}
+		err = errors.Join(err, r.closeFile())
 	}
-	return r.closeFile()
+	return err
 }
 
 func (r *run) closeFile() error {
@@ -93,5 +89,5 @@ func (r *run) closeFile() error {
 	if r.open = nil; file == nil {
 		return nil
 	}
-	return file.Close()
+	return file.batches.Close()
 }

@@ -176,22 +176,20 @@ func (s *scan) readerOf(split split, limit int64) connector.Partition {
 		limited.limit = limit
 		s = &limited
 	}
-	return &reader{scan: s, split: split, columns: s.columnsToRead()}
+	return &reader{scan: s, split: split}
 }
 
 // columnsToRead are the scan's, followed by those that only its filters need.
-func (s *scan) columnsToRead() []int {
-	columns := s.columns
-	for _, f := range s.rowFilters {
-		columns = union(columns, f.Columns())
-	}
-	return columns
-}
+func (s *scan) columnsToRead() []int { return withColumnsOf(s.rowFilters, s.columns) }
 
 func (s *scan) checkSplit(ctx context.Context, split split) error {
-	t, columns := s.table, s.columnsToRead()
+	t, r := s.table, &reader{scan: s, split: split}
 	for _, section := range split.sections {
-		fields := t.schema.Select(t.columnsToDecode(columns, section))
+		layout, err := r.newLayout(section)
+		if err != nil {
+			return err
+		}
+		fields := t.schema.Select(layout.decoded)
 		for _, file := range section.files() {
 			if err := t.checkFile(ctx, file, fields); err != nil {
 				return err

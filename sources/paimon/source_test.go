@@ -116,7 +116,7 @@ func TestOptionsThatChangeTheRowsAreRefusedByName(t *testing.T) {
 		editSchema(t, dir, func(schema map[string]any) { schema["options"] = map[string]string{key: value} })
 	}
 	for _, option := range []string{
-		"deletion-vectors.enabled=TRUE", "merge-engine=aggregation", "pk-clustering-override=true",
+		"merge-engine=newest", "pk-clustering-override=TRUE",
 		"postpone.merge-on-read=true", "sequence.snapshot-ordering=true", "primary-key.nullable=true",
 		"data-evolution.enabled=true", "blob-field=value", "blob-descriptor-field=value", "blob-view-field=value",
 		"vector-field=value", "vector.file.format=lance", "fields.a/b.map.storage-layout=shared-shredding",

@@ -1,9 +1,9 @@
 // Package column holds the work on Arrow arrays that reading, merging and
 // filtering share.
 //
-// The connector allocates arrays from Go's heap and leaves them to the garbage
-// collector. It never releases one, so none is freed or written again while the
-// engine reads it.
+// Arrays that may reach the engine come from Go's heap and are left to the garbage
+// collector, so none is freed or written again while the engine reads it. Only
+// those that stay inside the connector may come from an Arena.
 package column
 
 import (

@@ -1,9 +1,11 @@
 package column
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -38,38 +40,33 @@ func Gather(sources []Batch, spans []Span) (Batch, error) {
 	return gathered, nil
 }
 
-// Keep returns the rows for which keep is true.
+// Keep returns the rows, of at most MaxRefRows, for which keep is true.
 func (b Batch) Keep(keep func(row int) bool) (Batch, error) {
-	var spans []Span
-	for row := 0; row < b.Rows; row++ {
-		start := row
-		for row < b.Rows && keep(row) {
-			row++
-		}
-		if row > start {
-			spans = append(spans, Span{Start: int32(start), Rows: int32(row - start)})
+	refs, kept := make([]Ref, b.Rows), 0
+	for row := range refs {
+		if refs[kept] = Ref(row); keep(row) {
+			kept++
 		}
 	}
-	if len(spans) == 0 {
+	switch {
+	case kept == 0:
 		return b.Slice(0, 0), nil
+	case int(refs[kept-1]-refs[0]) == kept-1:
+		return b.Slice(int(refs[0]), int(refs[0])+kept), nil
 	}
-	return Gather([]Batch{b}, spans)
+	return Take([]Batch{b}, refs[:kept])
 }
 
 // Repeat returns an array that holds the first of values in every row.
 func Repeat(values arrow.Array, rows int) (arrow.Array, error) {
-	spans := make([]Span, rows)
-	for i := range spans {
-		spans[i].Rows = 1
-	}
-	return gather([]arrow.Array{values}, spans, rows)
+	return TakeFrom(values, make([]Ref, rows))
 }
 
 func gather(sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) {
 	valid := gatherValidity(sources, spans, rows)
 	switch typ := sources[0].DataType().(type) {
 	case *arrow.BooleanType:
-		return New(typ, rows, valid, nil, gatherBits(sources, 1, spans, rows)), nil
+		return New(typ, rows, valid, nil, gatherBits(bitmaps(sources, 1), spans, rows)), nil
 
 	case *arrow.StringType, *arrow.BinaryType:
 		return gatherBytes(sources, spans, rows, valid)
@@ -120,30 +117,34 @@ func gatherFixed[T arrow.FixedWidthType](sources []arrow.Array, spans []Span, ro
 	return arrow.GetBytes(to)
 }
 
-func gatherValidity(sources []arrow.Array, spans []Span, rows int) Validity {
-	for _, source := range sources {
-		if source.NullN() > 0 {
-			bits := gatherBits(sources, 0, spans, rows)
-			return Validity{Bits: bits, Nulls: rows - bitutil.CountSetBits(bits, 0, rows)}
-		}
-	}
-	return Validity{}
+func hasNulls(sources []arrow.Array) bool {
+	return slices.ContainsFunc(sources, func(source arrow.Array) bool { return source.NullN() > 0 })
 }
 
-// gatherBits copies from one bitmap of each source. A missing one counts as all set.
-func gatherBits(sources []arrow.Array, buffer int, spans []Span, rows int) []byte {
-	type bitmap struct {
-		bits   []byte
-		offset int
+func gatherValidity(sources []arrow.Array, spans []Span, rows int) Validity {
+	if !hasNulls(sources) {
+		return Validity{}
 	}
-	from := each(sources, func(source arrow.Array) bitmap {
+	bits := gatherBits(bitmaps(sources, 0), spans, rows)
+	return Validity{Bits: bits, Nulls: rows - bitutil.CountSetBits(bits, 0, rows)}
+}
+
+type bitmap struct {
+	bits   []byte
+	offset int
+}
+
+// bitmaps returns one buffer of each source. A missing one counts as all set.
+func bitmaps(sources []arrow.Array, buffer int) []bitmap {
+	return each(sources, func(source arrow.Array) bitmap {
 		if bits := source.Data().Buffers()[buffer]; bits != nil && bits.Len() > 0 {
 			return bitmap{bits.Bytes(), source.Data().Offset()}
 		}
-		ones := make([]byte, (source.Len()+7)/8)
-		bitutil.SetBitsTo(ones, 0, int64(source.Len()), true)
-		return bitmap{bits: ones}
+		return bitmap{bits: bytes.Repeat([]byte{0xff}, (source.Len()+7)/8)}
 	})
+}
+
+func gatherBits(from []bitmap, spans []Span, rows int) []byte {
 	to := make([]byte, (rows+7)/8)
 	var next uint
 	for _, span := range spans {
@@ -177,27 +178,18 @@ func gatherOffsets(from [][]int32, spans []Span, rows int) ([]int32, error) {
 	return to, nil
 }
 
-// shortValue is the size of a copy that needs neither a call nor a branch on the length.
-const shortValue = 32
-
 func gatherBytes(sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
 	fromOffsets, from := each(sources, Offsets), each(sources, Bytes)
 	offsets, err := gatherOffsets(fromOffsets, spans, rows)
 	if err != nil {
 		return nil, err
 	}
-	to := make([]byte, int(offsets[rows])+shortValue)
+	to := make([]byte, int(offsets[rows])+ShortValue)
 	next := 0
 	for _, span := range spans {
 		starts := fromOffsets[span.Source]
-		rest, length := from[span.Source][starts[span.Start]:], int(starts[span.Start+span.Rows]-starts[span.Start])
-		if length <= shortValue && len(rest) >= shortValue {
-			// The next value overwrites whatever this copies beyond its own end.
-			block := [shortValue]byte(rest)
-			*(*[shortValue]byte)(to[next:]) = block
-		} else {
-			copy(to[next:], rest[:length])
-		}
+		start, length := int(starts[span.Start]), int(starts[span.Start+span.Rows]-starts[span.Start])
+		CopyValue(to, next, from[span.Source], start, length)
 		next += length
 	}
 	return New(sources[0].DataType(), rows, valid, nil, arrow.GetBytes(offsets), to[:next]), nil

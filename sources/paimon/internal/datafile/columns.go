@@ -1,10 +1,10 @@
 package datafile
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -17,8 +17,8 @@ import (
 
 // A columnReader reads a column, or a part of a nested one.
 type columnReader interface {
-	// load decodes the next rows of the table from each Parquet column beneath.
-	load(rows int) error
+	// load decodes some rows of the current row group from each Parquet column beneath.
+	load(rows span, arena *column.Arena) error
 	// levels returns Parquet's account of where the loaded NULLs and lists are.
 	levels() levels
 	// assemble returns the loaded values, of which there should be length.
@@ -42,10 +42,11 @@ func build(reader columnReader, length int) (arrow.Array, error) {
 
 // source is what the column readers of a file share.
 type source struct {
-	input  io.ReaderAt
-	size   int64
-	footer *metadata.FileMetaData
-	pool   *sync.Pool
+	input     *input
+	footer    *metadata.FileMetaData
+	isForeign bool
+	// leaves are all the Parquet columns that are read.
+	leaves []*leafReader
 }
 
 // openFields goes from each wanted field's id to the name that it had when the
@@ -54,12 +55,14 @@ func (s *source) openFields(nodes []pqarrow.SchemaField, stored, wanted format.F
 	readers := make([]columnReader, len(wanted))
 	for i, field := range wanted {
 		old, existed := stored.WithID(field.ID)
-		if !existed {
+		at := slices.IndexFunc(nodes, func(node pqarrow.SchemaField) bool { return node.Field.Name == old.Name })
+		if at < 0 && s.isForeign {
+			at = slices.IndexFunc(nodes, func(node pqarrow.SchemaField) bool { return strings.EqualFold(node.Field.Name, old.Name) })
+		}
+		if !existed || at < 0 && s.isForeign {
 			readers[i] = absentReader{field.Type.Arrow()}
 			continue
-		}
-		at := slices.IndexFunc(nodes, func(node pqarrow.SchemaField) bool { return node.Field.Name == old.Name })
-		if at < 0 {
+		} else if at < 0 {
 			return nil, fmt.Errorf("it has no column %q", old.Name)
 		}
 		var err error
@@ -84,7 +87,16 @@ func (s *source) open(node pqarrow.SchemaField, stored, wanted format.Type) (col
 	case !stored.IsNested() && node.IsLeaf():
 		return s.openLeaf(node, stored, wanted)
 	}
-	return nil, fmt.Errorf("column %q is a %s, but its schema says %s", node.Field.Name, node.Field.Type, stored)
+	return nil, s.mismatch(node, stored)
+}
+
+// mismatch is damage in a file that Paimon wrote, but not in a foreign one.
+func (s *source) mismatch(node pqarrow.SchemaField, stored format.Type) error {
+	cause := fmt.Sprintf("column %q is a %s, but the table's schema says %s", node.Field.Name, node.Field.Type, stored)
+	if s.isForeign {
+		return format.ValueError(cause)
+	}
+	return errors.New(cause)
 }
 
 func (s *source) openRow(node pqarrow.SchemaField, stored, wanted format.Type) (columnReader, error) {
@@ -97,6 +109,9 @@ func (s *source) openRow(node pqarrow.SchemaField, stored, wanted format.Type) (
 		_, absent := field.(absentReader)
 		return absent
 	})
+	if len(reader.loaded) == 0 {
+		return nil, s.mismatch(node, stored)
+	}
 	return reader, nil
 }
 
@@ -131,8 +146,8 @@ func (s *source) openMap(node pqarrow.SchemaField, stored, wanted format.Type) (
 // absentReader reads a field that was added after the file was written.
 type absentReader struct{ typ arrow.DataType }
 
-func (absentReader) load(int) error { return nil }
-func (absentReader) levels() levels { return levels{} }
+func (absentReader) load(span, *column.Arena) error { return nil }
+func (absentReader) levels() levels                 { return levels{} }
 func (r absentReader) assemble(length int) (arrow.Array, error) {
 	return column.Nulls(r.typ, length), nil
 }
@@ -146,9 +161,9 @@ type structReader struct {
 	loaded []columnReader
 }
 
-func (r *structReader) load(rows int) error {
+func (r *structReader) load(rows span, arena *column.Arena) error {
 	for _, field := range r.loaded {
-		if err := field.load(rows); err != nil {
+		if err := field.load(rows, arena); err != nil {
 			return err
 		}
 	}
@@ -183,7 +198,7 @@ type listReader struct {
 	element columnReader
 }
 
-func (r *listReader) load(rows int) error { return r.element.load(rows) }
+func (r *listReader) load(rows span, arena *column.Arena) error { return r.element.load(rows, arena) }
 
 func (r *listReader) levels() levels {
 	levels := r.element.levels()

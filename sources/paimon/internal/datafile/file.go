@@ -10,44 +10,74 @@ import (
 	"io/fs"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon/internal/column"
+	"github.com/scant-sql/scant/sources/paimon/internal/filter"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
 
 // Request says what to read, and what the manifest promises of the file.
 type Request struct {
-	Path       storage.Path
-	Size, Rows int64
+	Path storage.Path
+	Size int64
+	// Rows may be format.UnknownRows.
+	Rows int64
 	// Stored is the schema with which the file was written.
 	Stored format.Fields
 	// Wanted are matched to Stored by id, and are all NULL where there is no match.
-	// Each change of type must have passed format.CheckChange.
+	// Each change of type must have passed cast.Check.
 	Wanted format.Fields
-	Meter  *connector.Meter
+	// IsForeign says that the file may lack stored fields, or hold them in narrower types.
+	IsForeign bool
+	Meter     *connector.Meter
+
+	// Filters let the reader skip row groups and pages in which no row passes them
+	// all. They know Wanted[i] as Positions[i], where there is one.
+	Filters   []*filter.Filter
+	Positions []int
+
+	// IsEager says that the whole file will probably be read.
+	IsEager bool
+	// AheadBytes is about how much of a remote file may be held before it is decoded.
+	AheadBytes int64
+	// Workers is how many columns may be decoded at once.
+	Workers int
+}
+
+// A Batch is consecutive rows of a file.
+type Batch struct {
+	column.Batch
+	// First is the position of the first row in the file.
+	First int64
 }
 
 // A Reader reads one file from start to end. Its errors name the file.
 type Reader struct {
-	req      Request
-	file     storage.File
-	columns  []columnReader
-	rowsLeft int64
+	req     Request
+	source  *source
+	columns []columnReader
+
+	// mayMatch rules row groups out.
+	mayMatch  func(group int) bool
+	nextGroup int
+	// The current row group has these positions in the file.
+	group span
+	// rows are those of the current row group that are still to be read.
+	rows     []span
+	rowsRead int64
 }
 
-// Open reads the file's footer and nothing else.
+// Open reads the file's footer. The reader must be closed.
 func Open(ctx context.Context, req Request) (*Reader, error) {
-	r := &Reader{req: req, rowsLeft: req.Rows}
-	handle, err := req.Path.Open(ctx, req.Size)
+	in, err := openInput(ctx, req)
 	if err != nil {
-		return nil, r.blame(err)
+		return nil, req.Path.Blame("data file", err)
 	}
-	r.file = handle
-	req.Meter.Requests.Add(1)
+	r := &Reader{req: req, source: &source{input: in, isForeign: req.IsForeign}}
 	if err := decode(r.readFooter); err != nil {
 		return nil, errors.Join(r.blame(err), r.Close())
 	}
@@ -55,57 +85,117 @@ func Open(ctx context.Context, req Request) (*Reader, error) {
 }
 
 func (r *Reader) readFooter() error {
-	input := meteredFile{r.file, r.req.Meter}
-	parquetFile, err := file.NewParquetReader(io.NewSectionReader(input, 0, r.req.Size))
+	footer, err := r.source.input.readFooter(r.req)
 	if err != nil {
 		return err
 	}
-	footer := parquetFile.MetaData()
 	var groupRows int64
-	for i := range footer.NumRowGroups() {
-		groupRows += footer.RowGroup(i).NumRows()
+	for _, group := range footer.RowGroups {
+		if groupRows += group.NumRows; group.NumRows < 0 || groupRows < 0 {
+			return errors.New("a row group has an impossible number of rows")
+		}
 	}
-	if footer.NumRows != r.req.Rows || groupRows != r.req.Rows || groupRows < 0 {
-		return fmt.Errorf("it counts %d rows, %d in its row groups, but was committed with %d",
-			footer.NumRows, groupRows, r.req.Rows)
+	if r.req.Rows != format.UnknownRows && footer.NumRows != r.req.Rows {
+		return fmt.Errorf("it counts %d rows, but was committed with %d", footer.NumRows, r.req.Rows)
+	} else if groupRows != footer.NumRows {
+		return fmt.Errorf("it counts %d rows, but its row groups have %d", footer.NumRows, groupRows)
 	}
 	layout, err := pqarrow.NewSchemaManifest(footer.Schema, nil, &pqarrow.ArrowReadProperties{})
 	if err != nil {
 		return err
 	}
-	source := &source{input: input, size: r.req.Size, footer: footer, pool: parquetFile.BufferPool()}
-	r.columns, err = source.openFields(layout.Fields, r.req.Stored, r.req.Wanted)
+	r.source.footer = footer
+	if r.columns, err = r.source.openFields(layout.Fields, r.req.Stored, r.req.Wanted); err != nil {
+		return err
+	}
+	r.mayMatch, err = r.matchGroups()
 	return err
 }
 
-// Read returns up to maxRows more rows, or io.EOF.
-func (r *Reader) Read(maxRows int) (column.Batch, error) {
-	if r.rowsLeft == 0 {
-		return column.Batch{}, io.EOF
+// Read returns from one to maxRows more rows, or io.EOF. Their memory may come from arena.
+func (r *Reader) Read(maxRows int, arena *column.Arena) (Batch, error) {
+	for len(r.rows) == 0 {
+		if r.nextGroup == len(r.source.footer.RowGroups) {
+			return Batch{}, io.EOF
+		}
+		if err := decode(r.startGroup); err != nil {
+			return Batch{}, r.blame(err)
+		}
 	}
-	batch := column.Batch{Rows: int(min(int64(maxRows), r.rowsLeft)), Columns: make([]arrow.Array, len(r.columns))}
-	for i, reader := range r.columns {
+	rows := span{r.rows[0].start, min(r.rows[0].start+int64(maxRows), r.rows[0].end)}
+	if r.rows[0].start = rows.end; r.rows[0].size() == 0 {
+		r.rows = r.rows[1:]
+	}
+	r.rowsRead += rows.size()
+
+	columns := make([]arrow.Array, len(r.columns))
+	err := r.eachColumn(func(i int) error {
 		err := decode(func() (err error) {
-			if err = reader.load(batch.Rows); err == nil {
-				batch.Columns[i], err = build(reader, batch.Rows)
+			if err = r.columns[i].load(rows, arena); err == nil {
+				columns[i], err = build(r.columns[i], int(rows.size()))
 			}
 			return err
 		})
 		if err != nil {
-			return column.Batch{}, r.blame(fmt.Errorf("column %q: %w", r.req.Wanted[i].Name, err))
+			return r.blame(fmt.Errorf("column %q: %w", r.req.Wanted[i].Name, err))
 		}
-	}
-	r.rowsLeft -= int64(batch.Rows)
-	return batch, nil
+		return nil
+	})
+	return Batch{column.Batch{Rows: int(rows.size()), Columns: columns}, r.group.start + rows.start}, err
 }
 
-// Close closes the file. Batches stay valid.
-func (r *Reader) Close() error { return r.file.Close() }
+func (r *Reader) eachColumn(work func(i int) error) error {
+	var workers errgroup.Group
+	// Columns of a remote file wait for their requests together.
+	if !r.source.input.isRemote {
+		workers.SetLimit(max(r.req.Workers, 1))
+	}
+	for i := range r.columns {
+		if r.source.input.isRemote || r.req.Workers > 1 {
+			workers.Go(func() error { return work(i) })
+		} else if err := work(i); err != nil {
+			return err
+		}
+	}
+	return workers.Wait()
+}
+
+// startGroup chooses the rows of the next row group, and asks for their first pages.
+func (r *Reader) startGroup() (err error) {
+	index := r.nextGroup
+	r.nextGroup++
+	r.group = span{r.group.end, r.group.end + r.source.footer.RowGroups[index].NumRows}
+	if r.group.size() == 0 || !r.mayMatch(index) {
+		return nil
+	}
+	rows, pages, err := r.matchPages(index)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	streams := make([]*stream, len(r.source.leaves))
+	for i, leaf := range r.source.leaves {
+		if err := leaf.startGroup(index, pages[leaf], rows); err != nil {
+			return err
+		}
+		streams[i] = &leaf.pages.stream
+	}
+	r.source.input.startStreams(streams, r.group.size(), r.rowsRead, r.req)
+	r.rows = rows
+	return nil
+}
+
+// Close ends all requests and closes the file. Batches stay valid.
+func (r *Reader) Close() error {
+	for _, leaf := range r.source.leaves {
+		leaf.pages.memory.Release()
+	}
+	return r.source.input.close()
+}
 
 func (r *Reader) blame(err error) error { return r.req.Path.Blame("data file", err) }
 
-// decode runs work on a file's bytes. A failure, or a panic of the Parquet
-// library, means damage unless the disk or a well-formed value is at fault.
+// decode runs work on a file's bytes. A failure, or a panic, means damage unless
+// the store or a well-formed value is at fault.
 func decode(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -116,20 +206,9 @@ func decode(work func() error) (err error) {
 	if _, isValue := errors.AsType[format.ValueError](err); isValue {
 		return fmt.Errorf("%w: leave the column out of the query", err)
 	}
-	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk || err == nil {
+	if _, isStore := errors.AsType[*fs.PathError](err); isStore || err == nil {
 		return err
 	}
 	// Not wrapped: an io.EOF in the middle of a file must not pass for its end.
 	return storage.Damaged("%v", err)
-}
-
-type meteredFile struct {
-	file  io.ReaderAt
-	meter *connector.Meter
-}
-
-func (f meteredFile) ReadAt(buffer []byte, offset int64) (int, error) {
-	n, err := f.file.ReadAt(buffer, offset)
-	f.meter.Bytes.Add(int64(n))
-	return n, err
 }

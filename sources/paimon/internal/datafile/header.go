@@ -1,7 +1,7 @@
 package datafile
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
 
@@ -27,12 +27,13 @@ type pageHeader struct {
 	uncompressed                                  bool
 }
 
-// readPageHeader picks fields by their numbers in parquet.thrift.
-func readPageHeader(input *bufio.Reader) (pageHeader, error) {
-	protocol := thrift.NewTCompactProtocolConf(&thrift.StreamTransport{Reader: input}, nil)
+// parsePageHeader picks fields by their numbers in parquet.thrift, and returns the header's length.
+func parsePageHeader(data []byte) (pageHeader, int, error) {
+	input := &thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}
+	protocol := thrift.NewTCompactProtocolConf(input, &thrift.TConfiguration{MaxMessageSize: int32(len(data))})
 	outer, err := readStruct(protocol, 1)
 	if err != nil {
-		return pageHeader{}, err
+		return pageHeader{}, 0, err
 	}
 	h := pageHeader{kind: file.PageType(outer.ints[1]), plainSize: outer.ints[2], compressedSize: outer.ints[3]}
 	h.checksum, h.hasChecksum = outer.ints[4]
@@ -54,10 +55,10 @@ func readPageHeader(input *bufio.Reader) (pageHeader, error) {
 		h.uncompressed = isSet && compressed == 0
 	}
 	if inner == nil {
-		return pageHeader{}, errors.New("the page is of no known type")
+		return pageHeader{}, 0, errors.New("the page is of no known type")
 	}
 	h.values = inner[1]
-	return h, nil
+	return h, len(data) - input.Len(), nil
 }
 
 // thriftStruct holds the fields of a struct by number, with booleans as 0 and 1.

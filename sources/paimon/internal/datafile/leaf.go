@@ -2,110 +2,164 @@ package datafile
 
 import (
 	"errors"
-	"fmt"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/scant-sql/scant/sources/paimon/internal/cast"
 	"github.com/scant-sql/scant/sources/paimon/internal/column"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 )
 
 var errFewValues = errors.New("a row group has fewer values than rows")
 
-// leafReader reads one Parquet column through all the row groups.
+// physical is values as Parquet types them, with a slot for each NULL.
+type physical struct {
+	count int
+	valid column.Validity
+	// data holds values of one width, or booleans as bits, or the bytes that offsets point into.
+	data    []byte
+	offsets []int32
+}
+
+// A decoder decodes the pages of a column chunk.
+type decoder interface {
+	read(rows int, arena *column.Arena) (physical, error)
+	// levels are those of the last read. Only columns inside others need them.
+	levels() levels
+}
+
+// leafReader reads one Parquet column.
 type leafReader struct {
-	groups  rowGroups
-	records file.RecordReader
+	source     *source
+	index      int
+	descriptor *schema.Column
+	info       file.LevelInfo
+	// convert makes arrays of typ, the stored type.
+	typ     arrow.DataType
 	convert converter
-	wanted  arrow.DataType
+	// cast turns the stored type into the wanted one. keepsOrder says that it changes no value.
+	cast       func(arrow.Array) (arrow.Array, error)
+	keepsOrder bool
+
+	pages   pageReader
+	isFlat  bool
+	decoder decoder
+	// row is the next one that the decoder will give, counted in its row group.
+	row    int64
+	loaded arrow.Array
 }
 
 func (s *source) openLeaf(node pqarrow.SchemaField, stored, wanted format.Type) (columnReader, error) {
-	descriptor := s.footer.Schema.Column(node.ColIndex)
-	convert := converterFor(descriptor, stored, wanted)
-	if convert == nil {
-		return nil, fmt.Errorf("column %q is a %s, but its schema says %s", node.Field.Name, node.Field.Type, stored)
+	r := &leafReader{source: s, index: node.ColIndex, descriptor: s.footer.Schema.Column(node.ColIndex), info: node.LevelInfo}
+	typ := stored.Arrow()
+	r.cast = func(values arrow.Array) (arrow.Array, error) { return cast.Apply(values, stored, wanted) }
+	r.keepsOrder = keepsValues(stored, wanted)
+	if s.isForeign {
+		r.cast = func(values arrow.Array) (arrow.Array, error) { return column.Widen(values, wanted.Arrow()) }
+		if typ = foreignType(r.descriptor, typ); !column.CanWiden(typ, wanted.Arrow()) {
+			return nil, s.mismatch(node, stored)
+		}
 	}
-	groups := rowGroups{source: s, column: node.ColIndex}
-	if arrow.IsBaseBinary(wanted.Arrow().ID()) && descriptor.MaxRepetitionLevel() == 0 {
-		return &bytesReader{groups: groups, typ: wanted.Arrow()}, nil
+	if r.convert = converterFor(r.descriptor, typ, stored.Precision); r.convert == nil {
+		return nil, s.mismatch(node, stored)
 	}
-	return &leafReader{
-		groups:  groups,
-		records: file.NewRecordReader(descriptor, node.LevelInfo, arrow.BinaryTypes.Binary, memory.DefaultAllocator, s.pool),
-		convert: convert,
-		wanted:  wanted.Arrow(),
-	}, nil
+	r.typ, s.leaves = typ, append(s.leaves, r)
+	return r, nil
 }
 
-func (r *leafReader) load(rows int) error {
-	r.records.Reset()
-	if err := r.records.Reserve(int64(rows)); err != nil {
+// keepsValues reports whether a type is unchanged, or a number that has only grown wider.
+func keepsValues(stored, wanted format.Type) bool {
+	if from := stored.Arrow(); arrow.IsInteger(from.ID()) || arrow.IsFloating(from.ID()) || arrow.IsDecimal(from.ID()) {
+		return column.CanWiden(from, wanted.Arrow())
+	}
+	return stored.Kind == wanted.Kind && stored.Precision == wanted.Precision
+}
+
+func (r *leafReader) startGroup(group int, locations []pageLocation, rows []span) error {
+	chunk, err := r.source.footer.RowGroup(group).ColumnChunk(r.index)
+	if err != nil {
 		return err
 	}
-	return r.groups.advance(rows, r.records.SetPageReader, r.records.ReadRecords)
+	r.isFlat, r.decoder, r.row = isFlat(r.descriptor, chunk), nil, 0
+	return r.pages.open(r.source.input, chunk, locations, rows)
 }
 
-func (r *leafReader) levels() levels {
-	count := r.records.LevelsPos()
-	found := levels{definition: r.records.DefLevels()[:count]}
-	if repetition := r.records.RepLevels(); len(repetition) > 0 {
-		found.repetition = repetition[:count]
+func (r *leafReader) load(rows span, arena *column.Arena) error {
+	if err := r.seek(rows.start); err != nil {
+		return err
 	}
-	return found
-}
-
-func (r *leafReader) assemble(int) (arrow.Array, error) {
-	values, err := r.convert(r.records)
+	values, err := r.decoder.read(int(rows.size()), arena)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return column.Widen(values, r.wanted)
-}
-
-func takeValidity(records file.RecordReader) column.Validity {
-	if records.NullCount() == 0 {
-		return column.Validity{}
+	r.row = rows.end
+	if r.loaded, err = r.convert(values, arena); err == nil && r.loaded.DataType().ID() == arrow.STRING && !allUTF8(values) {
+		return format.ErrNotUTF8
 	}
-	return column.Validity{Bits: records.ReleaseValidBits().Bytes(), Nulls: int(records.NullCount())}
+	return err
 }
 
-// rowGroups is one column's place in a file's row groups.
-type rowGroups struct {
-	source   *source
-	column   int
-	next     int
-	rowsLeft int64
-	pages    pageReader
-}
-
-// advance reads rows, and starts each row group only when a row of it is needed.
-func (g *rowGroups) advance(rows int, start func(file.PageReader), read func(rows int64) (int64, error)) error {
-	for wanted := int64(rows); wanted > 0; {
-		if g.rowsLeft <= 0 {
-			group := g.source.footer.RowGroup(g.next)
-			chunk, err := group.ColumnChunk(g.column)
-			if err != nil {
-				return err
-			}
-			if err := g.pages.open(g.source, chunk); err != nil {
-				return err
-			}
-			start(&g.pages)
-			g.next, g.rowsLeft = g.next+1, group.NumRows()
-			continue
+// seek passes over whole pages unread, and decodes what is left in order to drop it.
+func (r *leafReader) seek(row int64) error {
+	const mostAtOnce = 8192
+	jumped := false
+	if row > r.row {
+		var firstRow int64
+		if firstRow, jumped = r.pages.jump(row); jumped {
+			r.row = firstRow
 		}
-		n, err := read(min(wanted, g.rowsLeft))
-		if err != nil {
+	}
+	if flat, isFlat := r.decoder.(*flatDecoder); isFlat && jumped {
+		flat.dropPage()
+	} else if r.decoder == nil && r.isFlat {
+		r.decoder = newFlatDecoder(r.descriptor, &r.pages)
+	} else if r.decoder == nil || jumped {
+		r.decoder = newGeneralDecoder(r.descriptor, r.info, &r.pages)
+	}
+	for r.row < row {
+		var scratch column.Arena
+		rows := min(row-r.row, mostAtOnce)
+		if _, err := r.decoder.read(int(rows), &scratch); err != nil {
 			return err
 		}
-		if n == 0 {
-			return errFewValues
-		}
-		wanted, g.rowsLeft = wanted-n, g.rowsLeft-n
+		scratch.Release()
+		r.row += rows
 	}
 	return nil
+}
+
+func (r *leafReader) levels() levels { return r.decoder.levels() }
+
+func (r *leafReader) assemble(int) (arrow.Array, error) {
+	values := r.loaded
+	r.loaded = nil
+	return r.cast(values)
+}
+
+// allUTF8 checks all the text at once, and then that no value starts inside a character.
+func allUTF8(text physical) bool {
+	if isASCII(text.data) {
+		return true
+	}
+	for _, start := range text.offsets {
+		if int(start) < len(text.data) && !utf8.RuneStart(text.data[start]) {
+			return false
+		}
+	}
+	return utf8.Valid(text.data)
+}
+
+func isASCII(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 32; text = text[32:] {
+		seen |= littleEndian.Uint64(text) | littleEndian.Uint64(text[8:]) | littleEndian.Uint64(text[16:]) | littleEndian.Uint64(text[24:])
+	}
+	for _, last := range text {
+		seen |= uint64(last)
+	}
+	return seen&0x8080808080808080 == 0
 }

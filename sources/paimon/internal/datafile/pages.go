@@ -1,165 +1,176 @@
 package datafile
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"slices"
-	"sync"
+	"sort"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/klauspost/compress/zstd"
+
+	"github.com/scant-sql/scant/sources/paimon/internal/column"
 )
 
 const (
-	// headerBuffer holds a usual page header. A page's body is read around it.
-	headerBuffer = 128
-	maxPageSize  = parquet.DefaultMaxUncompressedPageSize
+	// usualHeader holds a page header without statistics.
+	usualHeader, maxHeader = 64, 16 << 20
+	maxPageSize            = parquet.DefaultMaxUncompressedPageSize
+	// pageSlack at the end of a buffer lets zstd copy in whole words.
+	pageSlack = 64
 )
 
-// pageReader feeds one column chunk's pages to the Parquet library's decoders.
-// It stands in for the library's own reader, which reads at least 16 KiB ahead,
-// ignores checksums, and allocates whatever size a zstd frame claims.
-type pageReader struct {
-	// The decoders call only the methods defined here, as they never seek.
-	file.PageReader
-
-	input      *bufio.Reader
-	size       int64
-	codec      compress.Compression
-	valuesLeft int64
-	page       file.Page
-	err        error
-	// Each page overwrites these; converters copy what they keep.
-	compressed, plain []byte
+// A page is decompressed. A data page lasts until the next one is read.
+type page struct {
+	pageHeader
+	data []byte
 }
 
-func (p *pageReader) open(s *source, chunk *metadata.ColumnChunkMetaData) error {
-	start, size := chunk.DataPageOffset(), chunk.TotalCompressedSize()
+// A pageLocation comes from an offset index.
+type pageLocation struct{ bytes, rows span }
+
+// pageReader reads one column chunk's pages. It stands in for the library's own
+// reader, which reads at least 16 KiB ahead, ignores checksums, and allocates
+// whatever size a zstd frame claims.
+type pageReader struct {
+	stream     stream
+	codec      compress.Compression
+	valuesLeft int64
+	// locations is nil unless pages are to be skipped.
+	locations []pageLocation
+	// The next page starts at offset, unless it is a data page before skipTo.
+	offset, skipTo int64
+	dictionary     *page
+	memory         column.Arena
+}
+
+// open prepares to read the pages that hold some rows.
+func (p *pageReader) open(in *input, chunk *metadata.ColumnChunkMetaData, locations []pageLocation, rows []span) error {
+	start := chunk.DataPageOffset()
 	if dictionary := chunk.DictionaryPageOffset(); chunk.HasDictionaryPage() && dictionary > 0 {
 		start = min(start, dictionary)
 	}
-	if start < 0 || size < 0 || size > s.size-start {
+	bytes := span{start, start + chunk.TotalCompressedSize()}
+	if !in.holds(bytes) {
 		return errors.New("a column chunk lies outside the file")
 	}
-	p.input = bufio.NewReaderSize(io.NewSectionReader(s.input, start, size), headerBuffer)
-	p.size, p.codec, p.valuesLeft = size, chunk.Compression(), chunk.NumValues()
+	p.stream = stream{input: in, chunk: bytes, firstPage: min(chunk.DataPageOffset(), bytes.end), wanted: []span{bytes}}
+	p.codec, p.valuesLeft, p.locations = chunk.Compression(), chunk.NumValues(), locations
+	p.offset, p.skipTo, p.dictionary = start, 0, nil
+	if locations == nil {
+		return nil
+	}
+	if !bytes.contains(span{locations[0].bytes.start, locations[len(locations)-1].bytes.end}) {
+		return errors.New("a page lies outside its column chunk")
+	}
+	p.stream.firstPage, p.stream.wanted = p.locate(rows[0].start).bytes.start, nil
+	if dictionary := (span{start, locations[0].bytes.start}); dictionary.size() > 0 {
+		p.stream.wanted = []span{dictionary}
+	}
+	for _, rows := range rows {
+		pages := span{p.locate(rows.start).bytes.start, p.locate(rows.end - 1).bytes.end}
+		p.stream.wanted = extend(p.stream.wanted, pages, maxGap)
+	}
 	return nil
 }
 
-func (p *pageReader) Page() file.Page { return p.page }
-func (p *pageReader) Err() error      { return p.err }
-func (p *pageReader) Close() error    { return nil }
-
-// GetDictionaryPage finds nothing new: Next has already passed on any dictionary.
-func (p *pageReader) GetDictionaryPage() (*file.DictionaryPage, error) { return nil, nil }
-
-func (p *pageReader) Next() bool {
-	p.page = nil
-	for p.page == nil && p.err == nil && p.valuesLeft > 0 {
-		p.page, p.err = p.readPage()
-	}
-	return p.page != nil
+func (p *pageReader) locate(row int64) pageLocation {
+	return p.locations[sort.Search(len(p.locations), func(i int) bool { return p.locations[i].rows.end > row })]
 }
 
-// readPage returns no page for one that holds nothing to decode.
-func (p *pageReader) readPage() (file.Page, error) {
-	h, err := readPageHeader(p.input)
-	if err != nil {
-		return nil, fmt.Errorf("page header: %w", err)
+// jump makes a row's page the next data page, unless it has been read or cannot be found.
+func (p *pageReader) jump(row int64) (firstRow int64, jumped bool) {
+	if p.locations == nil {
+		return 0, false
 	}
+	location := p.locate(row)
+	p.skipTo = location.bytes.start
+	return location.rows.start, p.skipTo >= p.offset
+}
+
+// next returns the next data page that has values, or nil after the last. It keeps
+// any dictionary that it meets on the way.
+func (p *pageReader) next() (*page, error) {
+	for p.valuesLeft > 0 {
+		if p.locations != nil && p.offset >= p.locations[0].bytes.start {
+			p.offset = max(p.offset, p.skipTo)
+		}
+		if p.offset >= p.stream.chunk.end {
+			break
+		}
+		page, err := p.read()
+		switch {
+		case err != nil:
+			return nil, err
+		case page.kind == file.PageTypeDictionaryPage && p.dictionary != nil:
+			return nil, errors.New("a column chunk has two dictionaries")
+		case page.kind == file.PageTypeDictionaryPage:
+			p.dictionary = page
+		case int64(page.values) > p.valuesLeft:
+			return nil, errors.New("the pages have more values than their column chunk")
+		case page.values > 0:
+			p.valuesLeft -= int64(page.values)
+			return page, nil
+		}
+	}
+	return nil, nil
+}
+
+func (p *pageReader) read() (*page, error) {
+	var scratch column.Arena
+	defer scratch.Release()
+	h, err := p.readHeader(&scratch)
+	if err != nil {
+		return nil, err
+	}
+	body := span{p.offset, p.offset + int64(h.compressedSize)}
 	levelBytes := int64(h.definitionBytes) + int64(h.repetitionBytes)
 	if min(h.compressedSize, h.plainSize, h.values, h.definitionBytes, h.repetitionBytes) < 0 ||
-		int64(h.compressedSize) > p.size || int64(h.plainSize) > maxPageSize ||
+		body.end > p.stream.chunk.end || int64(h.plainSize) > maxPageSize ||
 		levelBytes > int64(min(h.compressedSize, h.plainSize)) {
 		return nil, errors.New("a page header has impossible sizes")
 	}
-	p.compressed = resize(p.compressed, h.compressedSize)
-	if _, err := io.ReadFull(p.input, p.compressed); err != nil {
+	compressed, err := p.stream.read(body, &scratch)
+	if err != nil {
 		return nil, err
 	}
-	if h.hasChecksum && crc32.ChecksumIEEE(p.compressed) != uint32(h.checksum) {
+	if h.hasChecksum && crc32.ChecksumIEEE(compressed) != uint32(h.checksum) {
 		return nil, errors.New("a page fails its checksum")
 	}
+	p.offset = body.end
 
-	// The decoders keep pointing into a dictionary, so it gets a buffer of its own.
-	var plain []byte
-	if h.kind == file.PageTypeDictionaryPage {
-		plain = make([]byte, h.plainSize)
-	} else {
-		p.plain = resize(p.plain, h.plainSize)
-		plain = p.plain
+	// A dictionary outlasts the pages after it, so it stays out of their memory.
+	var memory *column.Arena
+	if h.kind != file.PageTypeDictionaryPage {
+		memory = &p.memory
+		memory.Release()
 	}
+	plain := column.Make[byte](memory, int(h.plainSize)+pageSlack)[:h.plainSize]
 	codec := p.codec
 	if h.uncompressed {
 		codec = compress.Codecs.Uncompressed
 	}
-	copy(plain, p.compressed[:levelBytes])
-	if err := decompress(codec, plain[levelBytes:], p.compressed[levelBytes:]); err != nil {
-		return nil, err
-	}
-
-	data := memory.NewBufferBytes(plain)
-	switch {
-	case h.kind == file.PageTypeDictionaryPage:
-		return file.NewDictionaryPage(data, h.values, h.encoding), nil
-	case h.values == 0:
-		return nil, nil
-	}
-	if p.valuesLeft -= int64(h.values); p.valuesLeft < 0 {
-		return nil, errors.New("the pages have more values than their column chunk")
-	}
-	if h.kind == file.PageTypeDataPageV2 {
-		return file.NewDataPageV2(data, h.values, h.nulls, h.rows, h.encoding,
-			h.definitionBytes, h.repetitionBytes, h.plainSize, false), nil
-	}
-	return file.NewDataPageV1(data, h.values, h.encoding, h.definitionEncoding, h.repetitionEncoding, h.plainSize), nil
+	copy(plain, compressed[:levelBytes])
+	err = decompress(codec, plain[levelBytes:], compressed[levelBytes:])
+	return &page{h, plain[:len(plain):len(plain)]}, err
 }
 
-// resize leaves room at the end, which lets zstd copy in whole words.
-func resize(buffer []byte, size int32) []byte {
-	return slices.Grow(buffer[:0], int(size)+64)[:size]
-}
-
-// zstdDecoder never writes past the capacity that it is given.
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0))
-})
-
-// decompress fills all of plain.
-func decompress(compression compress.Compression, plain, compressed []byte) error {
-	if len(plain) == 0 {
-		return nil
-	}
-	var decoded []byte
-	if compression == compress.Codecs.Zstd {
-		decoder, err := zstdDecoder()
+// readHeader reads more and more, since only parsing finds a header's end.
+func (p *pageReader) readHeader(scratch *column.Arena) (pageHeader, error) {
+	for size := int64(usualHeader); ; size *= 8 {
+		end := min(p.offset+size, p.stream.chunk.end)
+		data, err := p.stream.read(span{p.offset, end}, scratch)
 		if err != nil {
-			return err
+			return pageHeader{}, err
 		}
-		if decoded, err = decoder.DecodeAll(compressed, plain[:0]); err != nil {
-			return err
-		}
-	} else {
-		codec, err := compress.GetCodec(compression)
-		if err != nil {
-			return err
-		}
-		if decoded, err = compress.Decode(codec, plain, compressed); err != nil {
-			return err
+		h, length, err := parsePageHeader(data)
+		if err == nil {
+			p.offset += int64(length)
+			return h, nil
+		} else if end == p.stream.chunk.end || size >= maxHeader {
+			return pageHeader{}, fmt.Errorf("page header: %w", err)
 		}
 	}
-	if len(decoded) != len(plain) {
-		return fmt.Errorf("a page holds %d bytes instead of %d", len(decoded), len(plain))
-	}
-	if &decoded[0] != &plain[0] {
-		copy(plain, decoded)
-	}
-	return nil
 }

@@ -19,36 +19,6 @@ func parseType(t testing.TB, text string) format.Type {
 	return typ
 }
 
-func TestOnlyLosslessChangesOfTypeAreAllowed(t *testing.T) {
-	for _, test := range []struct {
-		from, to string
-		allowed  bool
-	}{
-		{"INT NOT NULL", "BIGINT", true},
-		{"INT", "DOUBLE", true},
-		{"INT", "FLOAT", false},
-		{"BIGINT", "DOUBLE", false},
-		{"DOUBLE", "FLOAT", false},
-		{"INT", "DECIMAL(12, 2)", true},
-		{"INT", "DECIMAL(11, 2)", false},
-		{"DECIMAL(6, 2)", "DECIMAL(6, 3)", false},
-		{"DECIMAL(6, 2)", "DECIMAL(9, 1)", false},
-		{"CHAR(3)", "STRING", true},
-		{"CHAR(3)", "CHAR(4)", false},
-		{"STRING", "VARCHAR(9)", false},
-		{"STRING", "BYTES", false},
-		{"INT", "STRING", false},
-		{"INT", "DATE", false},
-		{"TIMESTAMP(3)", "TIMESTAMP(9)", true},
-		{"TIMESTAMP(6)", "TIMESTAMP(3)", false},
-		{"TIMESTAMP(6)", "TIMESTAMP(6) WITH LOCAL TIME ZONE", false},
-	} {
-		if err := format.CheckChange(parseType(t, test.from), parseType(t, test.to)); (err == nil) != test.allowed {
-			t.Errorf("%s to %s: got %v", test.from, test.to, err)
-		}
-	}
-}
-
 func FuzzDecodeRow(f *testing.F) {
 	var fields format.Fields
 	for _, text := range []string{"STRING", "DECIMAL(30, 2)", "TIMESTAMP(9)"} {

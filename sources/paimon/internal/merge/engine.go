@@ -2,12 +2,9 @@ package merge
 
 import "github.com/scant-sql/scant/sources/paimon/internal/column"
 
-// An Engine folds the records of each key into one. Deduplicate needs none.
-// It must be safe for concurrent use.
+// An Engine folds the records of each key into one, but never sees a key's
+// only record, which is its own result. Deduplicate needs none. It must be safe for concurrent use.
 type Engine interface {
-	// FoldsLone reports whether a key's only record must pass through Fold too.
-	// Otherwise such a record is its own result.
-	FoldsLone() bool
 	// Fold may keep the arrays of groups only in its result.
 	Fold(groups Groups) (Folded, error)
 }

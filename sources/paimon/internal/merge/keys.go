@@ -20,22 +20,25 @@ type Keys struct {
 	// heads hold the first eight bytes of each key, which settle most comparisons.
 	heads []uint64
 	// Key i is data[offsets[i]:offsets[i+1]]. Both are nil if heads hold whole keys.
-	offsets []int
+	offsets []int64
 	data    []byte
 }
 
 // NewKeys recodes primary keys: one or more scalar columns without NULLs.
-func NewKeys(columns []arrow.Array) Keys {
+func NewKeys(columns []arrow.Array) Keys { return NewKeysIn(nil, columns) }
+
+// NewKeysIn is NewKeys with memory from an arena.
+func NewKeysIn(arena *column.Arena, columns []arrow.Array) Keys {
 	if len(columns) == 1 {
-		if heads := words(columns[0]); heads != nil {
+		if heads := words(arena, columns[0]); heads != nil {
 			return Keys{heads: heads}
 		}
 	}
 	encoders := make([]encoder, len(columns))
 	for i, values := range columns {
-		encoders[i] = encoderFor(values, i == len(columns)-1)
+		encoders[i] = encoderFor(arena, values, i == len(columns)-1)
 	}
-	return encode(columns[0].Len(), encoders)
+	return encode(arena, columns[0].Len(), encoders)
 }
 
 // NewVersions recodes the scalar columns of sequence.field so that newer is
@@ -43,7 +46,7 @@ func NewKeys(columns []arrow.Array) Keys {
 func NewVersions(columns []arrow.Array, descending bool) Keys {
 	encoders := make([]encoder, len(columns))
 	for i, values := range columns {
-		appendValue := encoderFor(values, false)
+		appendValue := encoderFor(nil, values, false)
 		encoders[i] = func(key []byte, row int) []byte {
 			if values.IsNull(row) {
 				return append(key, 0)
@@ -56,7 +59,7 @@ func NewVersions(columns []arrow.Array, descending bool) Keys {
 			return key
 		}
 	}
-	return encode(columns[0].Len(), encoders)
+	return encode(nil, columns[0].Len(), encoders)
 }
 
 // Rising reports whether each key is above the one before it.
@@ -67,6 +70,17 @@ func (k *Keys) Rising() bool {
 		}
 	}
 	return true
+}
+
+// Last returns a copy of the last key alone.
+func (k *Keys) Last() *Keys {
+	i := len(k.heads) - 1
+	last := &Keys{heads: []uint64{k.heads[i]}}
+	if k.offsets != nil {
+		last.data = bytes.Clone(k.whole(i))
+		last.offsets = []int64{0, int64(len(last.data))}
+	}
+	return last
 }
 
 // Compare compares key i with key j of other, which has the same types.
@@ -82,22 +96,25 @@ func (k *Keys) whole(i int) []byte { return k.data[k.offsets[i]:k.offsets[i+1]] 
 // An encoder appends one column's part of a key.
 type encoder func(key []byte, row int) []byte
 
-func encode(rows int, encoders []encoder) Keys {
-	keys := Keys{heads: make([]uint64, rows), offsets: make([]int, rows+1), data: make([]byte, 0, 16*rows)}
+func encode(arena *column.Arena, rows int, encoders []encoder) Keys {
+	keys := Keys{
+		heads:   column.Make[uint64](arena, rows),
+		offsets: column.Make[int64](arena, rows+1),
+		data:    column.Make[byte](arena, 32*rows)[:0],
+	}
+	keys.offsets[0] = 0
 	for row := range rows {
 		for _, appendPart := range encoders {
 			keys.data = appendPart(keys.data, row)
 		}
-		keys.offsets[row+1] = len(keys.data)
-		var head [8]byte
-		copy(head[:], keys.whole(row))
-		keys.heads[row] = binary.BigEndian.Uint64(head[:])
+		keys.offsets[row+1] = int64(len(keys.data))
+		keys.heads[row] = wordAt(keys.whole(row), 0)
 	}
 	return keys
 }
 
 // encoderFor recodes a column. Unless it is the last, text needs an end mark.
-func encoderFor(values arrow.Array, last bool) encoder {
+func encoderFor(arena *column.Arena, values arrow.Array, last bool) encoder {
 	switch values.DataType().ID() {
 	case arrow.STRING, arrow.BINARY:
 		offsets, data := column.Offsets(values), column.Bytes(values)
@@ -112,7 +129,7 @@ func encoderFor(values arrow.Array, last bool) encoder {
 			return binary.BigEndian.AppendUint64(key, decimals[row].LowBits())
 		}
 	}
-	recoded, width := words(values), values.DataType().(arrow.FixedWidthDataType).Bytes()
+	recoded, width := words(arena, values), values.DataType().(arrow.FixedWidthDataType).Bytes()
 	return func(key []byte, row int) []byte {
 		return binary.BigEndian.AppendUint64(key, recoded[row])[:len(key)+width]
 	}
@@ -134,7 +151,7 @@ const signBit = 1 << 63
 
 // words recodes a column of at most 64 bits into the high bits of a word. It
 // returns nil for a wider type.
-func words(values arrow.Array) []uint64 {
+func words(arena *column.Arena, values arrow.Array) []uint64 {
 	switch values.DataType().ID() {
 	case arrow.BOOL:
 		recoded := make([]uint64, values.Len())
@@ -145,13 +162,13 @@ func words(values arrow.Array) []uint64 {
 		}
 		return recoded
 	case arrow.INT8:
-		return integerWords[int8](values, 56)
+		return integerWords[int8](arena, values, 56)
 	case arrow.INT16:
-		return integerWords[int16](values, 48)
+		return integerWords[int16](arena, values, 48)
 	case arrow.INT32, arrow.DATE32:
-		return integerWords[int32](values, 32)
+		return integerWords[int32](arena, values, 32)
 	case arrow.INT64, arrow.TIME64, arrow.TIMESTAMP:
-		return integerWords[int64](values, 0)
+		return integerWords[int64](arena, values, 0)
 	case arrow.FLOAT32:
 		return floatWords(values, func(value float32) uint64 { return uint64(math.Float32bits(value)) << 32 })
 	case arrow.FLOAT64:
@@ -160,8 +177,8 @@ func words(values arrow.Array) []uint64 {
 	return nil
 }
 
-func integerWords[T int8 | int16 | int32 | int64](values arrow.Array, shift uint) []uint64 {
-	recoded := make([]uint64, values.Len())
+func integerWords[T int8 | int16 | int32 | int64](arena *column.Arena, values arrow.Array, shift uint) []uint64 {
+	recoded := column.Make[uint64](arena, values.Len())
 	for i, value := range column.Values[T](values) {
 		recoded[i] = uint64(value)<<(shift%64) ^ signBit
 	}

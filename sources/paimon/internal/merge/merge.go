@@ -1,16 +1,19 @@
 // Package merge turns overlapping sorted runs of a primary-key table into its
-// rows, by the deduplicate engine: the newest record of a key wins, and a key
-// whose newest record is a retraction has no row.
+// rows. By default the newest record of a key wins, and a key whose newest record
+// is a retraction has no row.
 //
-//	run 0   1 a   2 b         4 d
-//	run 1         2 B   3 c   4 deleted
-//	rows    1 a   2 B   3 c
+//	run 0   1 a   2 b       |  4 d
+//	run 1         2 B   3 c |  4 deleted   5 e
+//	rows    1 a   2 B   3 c |              5 e
 //
-// It works in two steps. A tournament over the keys alone notes which spans of
-// which batches survive, and then each column is copied by those notes.
+// A Cutter cuts across all the runs at one key after another, which costs a search
+// in each. The slabs between cuts share no key, so they can be merged on different
+// cores: each orders its records by their keys alone, and then copies the
+// survivors a column at a time.
 package merge
 
 import (
+	"fmt"
 	"io"
 	"sort"
 
@@ -22,164 +25,116 @@ type Run interface {
 	Next() (*Records, error)
 }
 
-// streakToGallop is how many keys in a row one run must win before the merge
-// searches for the end of its lead instead of playing for each key.
-const streakToGallop = 4
+// maxRuns leaves a slab room for two batches of each run, and an engine's result.
+const maxRuns = column.MaxRefSources/2 - 1
 
-// A Merger merges runs. It holds about two batches of each.
-type Merger struct {
-	tournament
-	ignoreDelete bool
-
-	// The output that is being noted.
-	sources []column.Batch
-	spans   []column.Span
-	rows    int
+// A Cutter cuts runs into slabs. It holds up to two batches of each run.
+type Cutter struct {
+	queues []queue
+	// spread is how many records the last slab had for each that it took of its densest run.
+	spread float64
 }
 
-// New reads the first batch of each of one or more runs. With ignoreDelete,
-// retractions count for nothing.
-func New(runs []Run, ignoreDelete bool) (*Merger, error) {
-	m := &Merger{tournament: tournament{cursors: make([]cursor, len(runs))}, ignoreDelete: ignoreDelete}
+// NewCutter reads nothing yet.
+func NewCutter(runs []Run) (*Cutter, error) {
+	if len(runs) > maxRuns {
+		return nil, fmt.Errorf("%d files overlap, and at most %d can be merged: compact the table", len(runs), maxRuns)
+	}
+	c := &Cutter{queues: make([]queue, len(runs)), spread: float64(len(runs))}
 	for i, run := range runs {
-		m.cursors[i].run = run
-		if err := m.load(&m.cursors[i]); err != nil {
+		c.queues[i].run = run
+	}
+	return c, nil
+}
+
+// Next returns a slab of about that many records, or io.EOF.
+func (c *Cutter) Next(records int) (*Slab, error) {
+	// No run gives more than step records, so the cut is at the lowest of the keys that far on.
+	step := min(int(float64(records)/c.spread)+1, column.MaxRefRows/len(c.queues))
+	var cut key
+	for i := range c.queues {
+		q := &c.queues[i]
+		if err := q.fill(step); err != nil {
 			return nil, err
 		}
-	}
-	m.start()
-	return m, nil
-}
-
-// Next returns up to maxRows more rows in key order, or io.EOF. It may return
-// none while more are to come.
-func (m *Merger) Next(maxRows int) (column.Batch, error) {
-	if m.winner().batch == nil {
-		return column.Batch{}, io.EOF
-	}
-	m.startOutput()
-	// Where few records survive, stopping early bounds the batches that are held.
-	maxSources := 2*len(m.cursors) + 1
-	var leader *cursor
-	for streak := 0; m.rows < maxRows && len(m.sources) <= maxSources && m.winner().batch != nil; streak++ {
-		if winner := m.winner(); winner != leader {
-			leader, streak = winner, 0
-		} else if streak >= streakToGallop {
-			streak = 0
-			if lead := m.lead(maxRows - m.rows); lead > 0 {
-				if err := m.takeLead(lead); err != nil {
-					return column.Batch{}, err
-				}
-				continue
-			}
-		}
-		if err := m.takeKey(); err != nil {
-			return column.Batch{}, err
+		if reach, limits := q.reach(step); limits && (cut.keys == nil || reach.compare(cut) < 0) {
+			cut = reach
 		}
 	}
-	if m.rows == 0 {
-		return column.Batch{}, nil
+	slab, most := new(Slab), 0
+	for i := range c.queues {
+		most = max(most, c.queues[i].give(slab, cut))
 	}
-	return column.Gather(m.sources, m.spans)
-}
-
-func (m *Merger) startOutput() {
-	clear(m.sources)
-	m.sources, m.spans, m.rows = m.sources[:0], m.spans[:0], 0
-	for i := range m.cursors {
-		if c := &m.cursors[i]; c.batch != nil {
-			m.addSource(c)
-		}
+	if most == 0 {
+		return nil, io.EOF
 	}
+	c.spread = float64(slab.records) / float64(most)
+	return slab, nil
 }
 
-func (m *Merger) addSource(c *cursor) {
-	c.source = int32(len(m.sources))
-	m.sources = append(m.sources, c.batch.Batch)
+// A key is one of some Keys.
+type key struct {
+	keys *Keys
+	row  int
 }
 
-func (m *Merger) load(c *cursor) error {
-	batch, err := c.run.Next()
-	if err == io.EOF {
-		c.batch = nil
-		return nil
-	} else if err != nil {
-		return err
-	}
-	c.batch, c.row = batch, 0
-	m.addSource(c)
-	return nil
+func (k key) compare(other key) int { return k.keys.Compare(k.row, other.keys, other.row) }
+
+// A piece is the rows [from, to) of a batch.
+type piece struct {
+	*Records
+	from, to int
 }
 
-// advance moves the winner past some records of its batch.
-func (m *Merger) advance(rows int) error {
-	c := m.winner()
-	if c.row += rows; c.row == c.batch.Rows {
-		if err := m.load(c); err != nil {
+// A queue is what has been read of a run and not yet given to a slab.
+type queue struct {
+	run    Run
+	pieces []piece
+	rows   int
+	ended  bool
+}
+
+func (q *queue) fill(rows int) error {
+	for !q.ended && q.rows < rows && len(q.pieces) < 2 {
+		batch, err := q.run.Next()
+		if q.ended = err == io.EOF; err == nil {
+			q.pieces, q.rows = append(q.pieces, piece{batch, 0, batch.Rows}), q.rows+batch.Rows
+		} else if !q.ended {
 			return err
 		}
 	}
-	m.replay()
 	return nil
 }
 
-// takeKey consumes every record of the lowest key, and notes its row if it has one.
-func (m *Merger) takeKey() error {
-	head, newest := m.nodes[0].head, m.winner().record
-	for {
-		if err := m.advance(1); err != nil {
-			return err
-		}
-		next := m.winner()
-		if m.nodes[0].head != head || next.batch == nil || next.compareKey(newest) != 0 {
-			break
-		}
-		if m.replaces(next.record, newest) {
-			newest = next.record
-		}
+// reach returns the key that many rows on, or the last one read. A run that ends sooner sets no limit.
+func (q *queue) reach(rows int) (_ key, limits bool) {
+	if q.ended && q.rows <= rows {
+		return key{}, false
 	}
-	if !newest.retracts() {
-		m.note(newest.source, newest.row, 1)
+	p, ahead := q.pieces[0], min(rows, q.rows)-1
+	if first := p.to - p.from; ahead >= first {
+		p, ahead = q.pieces[1], ahead-first
 	}
-	return nil
+	return key{&p.Keys, p.from + ahead}, true
 }
 
-func (m *Merger) replaces(challenger, holder record) bool {
-	if m.ignoreDelete && challenger.retracts() != holder.retracts() {
-		return holder.retracts()
-	}
-	return challenger.newerThan(holder)
-}
-
-// lead counts the winner's records, in its batch and up to most, that are below every other run's key.
-func (m *Merger) lead(most int) int {
-	winner, rival := m.winner(), m.runnerUp()
-	most = min(most, winner.batch.Rows-winner.row)
-	if rival == nil {
-		return most
-	}
-	return sort.Search(most, func(i int) bool {
-		return winner.batch.Keys.Compare(winner.row+i, &rival.batch.Keys, rival.row) >= 0
-	})
-}
-
-// takeLead consumes records that are alone with their keys, and notes them in bulk.
-func (m *Merger) takeLead(rows int) error {
-	c := m.winner()
-	start, end := c.row, c.row+rows
-	for row := start; c.batch.Kinds != nil && row < end; row++ {
-		if c.batch.retracts(row) {
-			m.note(c.source, start, row-start)
-			start = row + 1
+// give moves the records up to and including a key, or all if there is none, and counts them.
+func (q *queue) give(slab *Slab, cut key) (given int) {
+	left := q.pieces[:0]
+	for _, p := range q.pieces {
+		rows := p.to - p.from
+		if cut.keys != nil {
+			rows = sort.Search(rows, func(i int) bool { return cut.compare(key{&p.Keys, p.from + i}) < 0 })
 		}
+		if rows > 0 {
+			slab.pieces = append(slab.pieces, piece{p.Records, p.from, p.from + rows})
+		}
+		if p.from += rows; p.from < p.to {
+			left = append(left, p)
+		}
+		given += rows
 	}
-	m.note(c.source, start, end-start)
-	return m.advance(rows)
-}
-
-func (m *Merger) note(source int32, start, rows int) {
-	if rows > 0 {
-		m.spans = append(m.spans, column.Span{Source: source, Start: int32(start), Rows: int32(rows)})
-		m.rows += rows
-	}
+	clear(q.pieces[len(left):])
+	q.pieces, q.rows, slab.records = left, q.rows-given, slab.records+given
+	return given
 }

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -31,6 +32,8 @@ func TestMain(m *testing.M) {
 type record struct {
 	key, version, sequence int64
 	kind                   int8
+	run                    int32
+	hidden                 bool
 }
 
 func (r record) retracts() bool { return r.kind == merge.UpdateBefore || r.kind == merge.Delete }
@@ -61,7 +64,6 @@ var keyForms = []func([]record) []arrow.Array{
 	func(records []record) []arrow.Array {
 		return int64s(records, func(r record) int64 { return r.key - 150 })
 	},
-	// The highest key looks like the end of a run.
 	func(records []record) []arrow.Array {
 		return int64s(records, func(r record) int64 { return 1<<63 - 1 - 300 + r.key })
 	},
@@ -69,6 +71,19 @@ var keyForms = []func([]record) []arrow.Array{
 	func(records []record) []arrow.Array {
 		text := func(r record) string { return fmt.Sprintf("customer-%03d", r.key) }
 		return []arrow.Array{arrayOf(arrow.BinaryTypes.String, each(records, text))}
+	},
+	// Clusters far apart, which 32 bits cannot tell from each other.
+	func(records []record) []arrow.Array {
+		return int64s(records, func(r record) int64 { return (r.key/40-4)<<60 + r.key%40/5<<20 + r.key%5 })
+	},
+	// The second column's bits lie far behind the first's.
+	func(records []record) []arrow.Array {
+		return append(int64s(records, func(r record) int64 { return r.key / 50 }), int64s(records, func(r record) int64 { return r.key % 50 })...)
+	},
+	// Only their lengths tell these apart.
+	func(records []record) []arrow.Array {
+		zeros := func(r record) string { return strings.Repeat("\x00", int(r.key)) }
+		return []arrow.Array{arrayOf(arrow.BinaryTypes.String, each(records, zeros))}
 	},
 }
 
@@ -85,17 +100,22 @@ func (r *run) Next() (*merge.Records, error) {
 	return r.batches[r.served-1], nil
 }
 
-func newRun(records []record, batchRows int, keysOf func([]record) []arrow.Array) *run {
+// newRun gives each record's age if numbered, and otherwise only that of the whole run.
+func newRun(records []record, batchRows int, keysOf func([]record) []arrow.Array, numbered bool) *run {
 	r := new(run)
 	for batch := range slices.Chunk(records, batchRows) {
-		text := arrayOf(arrow.BinaryTypes.String, each(batch, record.String))
+		text, arena := arrayOf(arrow.BinaryTypes.String, each(batch, record.String)), new(column.Arena)
 		records := &merge.Records{
-			Batch:     column.Batch{Rows: len(batch), Columns: []arrow.Array{text}},
-			Keys:      merge.NewKeys(keysOf(batch)),
-			Versions:  new(merge.NewVersions(int64s(batch, func(r record) int64 { return r.version }), false)),
-			Sequences: each(batch, func(r record) int64 { return r.sequence }),
+			Batch: column.Batch{Rows: len(batch), Columns: []arrow.Array{text}},
+			Keys:  merge.NewKeysIn(arena, keysOf(batch)), Arena: arena,
+			Sequence: batch[0].sequence, Level: batch[0].run,
+			Hidden: each(batch, func(r record) bool { return r.hidden }),
 		}
-		if slices.ContainsFunc(batch, record.retracts) {
+		if numbered {
+			records.Versions = new(merge.NewVersions(int64s(batch, func(r record) int64 { return r.version }), false))
+			records.Sequences = each(batch, func(r record) int64 { return r.sequence })
+		}
+		if slices.ContainsFunc(batch, func(r record) bool { return r.kind != merge.Insert }) {
 			records.Kinds = each(batch, func(r record) int8 { return r.kind })
 		}
 		r.batches = append(r.batches, records)
@@ -104,16 +124,20 @@ func newRun(records []record, batchRows int, keysOf func([]record) []arrow.Array
 }
 
 // drawRuns mixes dense and sparse runs, so that keys both interleave and come in long leads.
-func drawRuns(t *rapid.T) [][]record {
+func drawRuns(t *rapid.T, numbered bool) [][]record {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	runs := make([][]record, rapid.IntRange(1, 9).Draw(t, "runs"))
+	runs := make([][]record, rapid.IntRange(1, 20).Draw(t, "runs"))
 	for i := range runs {
 		first := rapid.Int64Range(0, 300).Draw(t, "first")
 		last := 300 - rapid.Int64Range(0, 300-first).Draw(t, "short of the end")
 		density := rapid.SampledFrom([]float64{0, 0.02, 0.5, 1}).Draw(t, "density")
 		changes := rapid.SampledFrom([]float64{0, 0.2, 1}).Draw(t, "changes")
+		hides := rapid.SampledFrom([]float64{0, 0, 0.3, 1}).Draw(t, "hides")
 		for key := first; key <= last; key++ {
-			r := record{key: key, version: random.Int64N(2), sequence: random.Int64N(100)*10 + int64(i)}
+			r := record{key: key, sequence: int64(i * 7 % 20), run: int32(i), hidden: random.Float64() < hides}
+			if numbered {
+				r.version, r.sequence = random.Int64N(2), random.Int64N(100)*20+int64(i)
+			}
 			if random.Float64() < changes {
 				r.kind = int8(1 + random.IntN(3))
 			}
@@ -125,45 +149,103 @@ func drawRuns(t *rapid.T) [][]record {
 	return runs
 }
 
-// replay applies the records to a map, oldest first.
-func replay(records []record, ignoreDelete bool) []string {
-	slices.SortFunc(records, func(a, b record) int {
-		return cmp.Or(cmp.Compare(a.version, b.version), cmp.Compare(a.sequence, b.sequence))
-	})
-	rows := make(map[int64]string)
-	for _, r := range records {
-		if !r.retracts() {
-			rows[r.key] = r.String()
-		} else if !ignoreDelete {
-			delete(rows, r.key)
+// byKey returns the visible records of each key in turn, oldest first.
+func byKey(runs [][]record) [][]record {
+	keys := make(map[int64][]record)
+	for _, r := range slices.Concat(runs...) {
+		if !r.hidden {
+			keys[r.key] = append(keys[r.key], r)
 		}
 	}
-	return each(slices.Sorted(maps.Keys(rows)), func(key int64) string { return rows[key] })
+	return each(slices.Sorted(maps.Keys(keys)), func(key int64) []record {
+		return slices.SortedFunc(slices.Values(keys[key]), func(a, b record) int {
+			return cmp.Or(cmp.Compare(a.version, b.version), cmp.Compare(a.sequence, b.sequence))
+		})
+	})
+}
+
+// lister is an engine whose result lists the records that it was given. It gives nothing for three.
+type lister struct{}
+
+func (lister) Fold(groups merge.Groups) (folded merge.Folded, _ error) {
+	var lists []string
+	for i, start := range groups.Starts[:len(groups.Starts)-1] {
+		list, end := "", groups.Starts[i+1]
+		for row := start; row < end; row++ {
+			list += fmt.Sprint(groups.Columns[0].ValueStr(int(row)), groups.Kinds[row], groups.Levels[row])
+		}
+		lists, folded.Kinds = append(lists, list), append(folded.Kinds, groups.Kinds[end-1])
+		if end-start == 3 {
+			folded.Kinds[i] = merge.Nothing
+		}
+	}
+	folded.Batch = column.Batch{Rows: len(lists), Columns: []arrow.Array{arrayOf(arrow.BinaryTypes.String, lists)}}
+	return folded, nil
+}
+
+// expected applies the rules to one key at a time.
+func expected(runs [][]record, rules merge.Rules) (rows []string) {
+	for _, records := range byKey(runs) {
+		if rules.IgnoreDelete && rules.Engine == nil && len(records) > 1 {
+			records = slices.DeleteFunc(records, record.retracts)
+		}
+		if len(records) == 0 || rules.Engine != nil && len(records) == 3 {
+			continue
+		}
+		last := records[len(records)-1]
+		row := last.String()
+		if rules.Engine != nil && len(records) > 1 {
+			row = strings.Join(each(records, func(r record) string { return fmt.Sprint(r.String(), r.kind, r.run) }), "")
+		}
+		if rules.KeepDeletes {
+			rows = append(rows, fmt.Sprint(row, " of kind ", last.kind))
+		} else if !last.retracts() {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func nextRows(cutter *merge.Cutter, records int, rules merge.Rules) (got []string, _ error) {
+	slab, err := cutter.Next(records)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := slab.Merge(rules)
+	slab.Release()
+	for row := range rows.Rows {
+		got = append(got, rows.Columns[0].ValueStr(row))
+		if rules.KeepDeletes && rows.Kinds == nil {
+			got[row] += " of kind 0"
+		} else if rules.KeepDeletes {
+			got[row] += fmt.Sprint(" of kind ", rows.Kinds[row])
+		}
+	}
+	return got, err
 }
 
 func TestMergeAgreesWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		records := drawRuns(t)
-		keysOf := keyForms[rapid.IntRange(0, len(keyForms)-1).Draw(t, "key form")]
-		ignoreDelete := rapid.Bool().Draw(t, "ignore-delete")
-		maxRows := rapid.IntRange(1, 400).Draw(t, "rows at a time")
-		runs := each(records, func(records []record) merge.Run {
-			return newRun(records, rapid.IntRange(1, 100).Draw(t, "batch"), keysOf)
-		})
-
-		merger, err := merge.New(runs, ignoreDelete)
-		var got []string
-		for err == nil {
-			var batch column.Batch
-			if batch, err = merger.Next(maxRows); batch.Rows > maxRows {
-				t.Fatalf("got %d rows at once", batch.Rows)
+		numbered := rapid.Bool().Draw(t, "each record has its own age")
+		records := drawRuns(t, numbered)
+		for form, keysOf := range keyForms {
+			rules := merge.Rules{
+				IgnoreDelete: rapid.Bool().Draw(t, "ignore-delete"),
+				KeepDeletes:  rapid.Bool().Draw(t, "keep deletes"),
+				Engine:       rapid.SampledFrom([]merge.Engine{nil, lister{}}).Draw(t, "engine"),
 			}
-			for row := range batch.Rows {
-				got = append(got, batch.Columns[0].ValueStr(row))
+			slabRecords := rapid.SampledFrom([]int{1, 7, 100, 3000}).Draw(t, "records at a time")
+			cutter, err := merge.NewCutter(each(records, func(records []record) merge.Run {
+				return newRun(records, rapid.SampledFrom([]int{1, 13, 100, 301}).Draw(t, "batch"), keysOf, numbered)
+			}))
+			var got, more []string
+			for err == nil {
+				more, err = nextRows(cutter, slabRecords, rules)
+				got = append(got, more...)
 			}
-		}
-		if want := replay(slices.Concat(records...), ignoreDelete); err != io.EOF || !slices.Equal(got, want) {
-			t.Fatalf("ended with %v\n got %q\nwant %q", err, got, want)
+			if want := expected(records, rules); err != io.EOF || !slices.Equal(got, want) {
+				t.Fatalf("key form %d ended with %v\n got %q\nwant %q", form, err, got, want)
+			}
 		}
 	})
 }
@@ -175,14 +257,14 @@ func TestMergeReadsOnlyWhatItsOutputNeeds(t *testing.T) {
 		for key := range records {
 			records[key] = record{key: int64(key), sequence: int64(i)}
 		}
-		runs[i] = newRun(records, 20, keyForms[0])
+		runs[i] = newRun(records, 20, keyForms[0], false)
 	}
-	merger, err := merge.New(runs, false)
+	cutter, err := merge.NewCutter(runs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if batch, err := merger.Next(10); err != nil || batch.Rows != 10 {
-		t.Fatalf("got %d rows and error %v", batch.Rows, err)
+	if rows, err := nextRows(cutter, 80, merge.Rules{}); err != nil || len(rows) < 10 {
+		t.Fatalf("got %d rows and error %v", len(rows), err)
 	}
 	for i, r := range runs {
 		if served := r.(*run).served; served != 1 {

@@ -1,10 +1,6 @@
 package merge
 
-import (
-	"cmp"
-
-	"github.com/scant-sql/scant/sources/paimon/internal/column"
-)
+import "github.com/scant-sql/scant/sources/paimon/internal/column"
 
 // The kinds of record, as a data file's _VALUE_KIND column holds them.
 const (
@@ -14,7 +10,10 @@ const (
 	Delete
 )
 
-// Records are a batch of a run: one or more rows with rising keys.
+// Retracts reports whether a kind of record takes a row away.
+func Retracts(kind int8) bool { return kind == UpdateBefore || kind == Delete }
+
+// Records are a batch of one file: from 1 to column.MaxRefRows rows with rising keys.
 type Records struct {
 	// Batch holds only the columns that the merge returns.
 	column.Batch
@@ -24,21 +23,45 @@ type Records struct {
 	// Sequences order the records of a key. If it is nil, all rows have Sequence.
 	Sequences []int64
 	Sequence  int64
-	// Kinds is nil if no record is a retraction.
+	// Kinds is nil if all records count as inserts.
+	Kinds []int8
+	Level int32
+	// Hidden marks rows to be read as if they were not there. It may be nil.
+	Hidden []bool
+	// Arena, if any, holds the records' memory, and is released once they have been merged.
+	Arena *column.Arena
+}
+
+// Rows are the result of a merge.
+type Rows struct {
+	column.Batch
+	// Kinds has each row's kind if deletes are kept. If it is nil, all are inserts.
 	Kinds []int8
 }
 
-// Additions returns the rows that are not retractions. That is all the merging
-// that a lone run needs.
-func (r *Records) Additions() (column.Batch, error) {
-	if r.Kinds == nil {
-		return r.Batch, nil
+// Alone returns the rows of records that share their keys with no others, which
+// need neither keys nor an order. The rows may share the records' memory.
+func (r *Records) Alone(keepDeletes bool) (rows Rows, err error) {
+	if r.Hidden == nil && (r.Kinds == nil || keepDeletes) {
+		return Rows{r.Batch, r.Kinds}, nil
 	}
-	return r.Keep(func(row int) bool { return !r.retracts(row) })
+	rows.Batch, err = r.Keep(func(row int) bool {
+		stays := !r.hides(row) && (keepDeletes || !Retracts(r.kind(row)))
+		if stays && keepDeletes {
+			rows.Kinds = append(rows.Kinds, r.kind(row))
+		}
+		return stays
+	})
+	return rows, err
 }
 
-func (r *Records) retracts(row int) bool {
-	return r.Kinds != nil && (r.Kinds[row] == UpdateBefore || r.Kinds[row] == Delete)
+func (r *Records) hides(row int) bool { return r.Hidden != nil && r.Hidden[row] }
+
+func (r *Records) kind(row int) int8 {
+	if r.Kinds == nil {
+		return Insert
+	}
+	return r.Kinds[row]
 }
 
 func (r *Records) sequence(row int) int64 {
@@ -46,31 +69,4 @@ func (r *Records) sequence(row int) int64 {
 		return r.Sequence
 	}
 	return r.Sequences[row]
-}
-
-// A record is one row of a batch.
-type record struct {
-	batch *Records
-	row   int
-	// source is the batch's place among those that the next output is copied from.
-	source int32
-}
-
-func (r record) retracts() bool { return r.batch.retracts(r.row) }
-
-func (r record) compareKey(other record) int {
-	return r.batch.Keys.Compare(r.row, &other.batch.Keys, other.row)
-}
-
-// newerThan orders two records of one key: by sequence.field, then by sequence
-// number, and then a retraction is older than an addition.
-func (r record) newerThan(other record) bool {
-	order := 0
-	if r.batch.Versions != nil {
-		order = r.batch.Versions.Compare(r.row, other.batch.Versions, other.row)
-	}
-	if order == 0 {
-		order = cmp.Compare(r.batch.sequence(r.row), other.batch.sequence(other.row))
-	}
-	return order > 0 || order == 0 && other.retracts()
 }

@@ -1,0 +1,199 @@
+package datafile
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/scant-sql/scant/sources/paimon/internal/column"
+	"github.com/scant-sql/scant/sources/paimon/internal/format"
+)
+
+const errBatchTooLarge = format.ValueError("the values of one batch exceed 2 GiB")
+
+// The widths of values that have no number of bytes.
+const (
+	varyingWidth = -1
+	bitWidth     = -2
+)
+
+func widthOf(descriptor *schema.Column) int {
+	switch kind := descriptor.PhysicalType(); kind {
+	case parquet.Types.Boolean:
+		return bitWidth
+	case parquet.Types.ByteArray:
+		return varyingWidth
+	case parquet.Types.FixedLenByteArray:
+		return max(descriptor.TypeLength(), 0)
+	default:
+		return kind.ByteSize()
+	}
+}
+
+// A valueBuffer collects the values of a batch that are not NULL.
+type valueBuffer struct {
+	width int
+	physical
+	// Of varying values, data[:size] is in use. The mean size per row sizes the next batch.
+	size, meanSize int
+}
+
+func (b *valueBuffer) start(rows int, arena *column.Arena) {
+	b.physical, b.size = physical{}, 0
+	switch b.width {
+	case bitWidth:
+		b.data = make([]byte, (rows+7)/8)
+	case varyingWidth:
+		b.data, b.offsets = column.Make[byte](arena, rows*b.meanSize+column.ShortValue), column.Make[int32](arena, rows+1)
+		b.offsets[0] = 0
+	default:
+		b.data = column.Make[byte](arena, rows*b.width)
+	}
+}
+
+func (b *valueBuffer) appendBits(from *hybrid, count int) error {
+	b.count += count
+	return from.readBits(b.data, b.count-count, count)
+}
+
+// appendPlain takes values off the front of a page, and returns the rest.
+func (b *valueBuffer) appendPlain(page []byte, count int) ([]byte, error) {
+	first := b.count
+	if b.count += count; b.width != varyingWidth {
+		if count*b.width > len(page) {
+			return nil, errShortPage
+		}
+		return page[copy(b.data[first*b.width:], page[:count*b.width]):], nil
+	}
+
+	// Each value follows its length.
+	data, size, at, ends := b.data, b.size, 0, b.offsets[first+1:][:count]
+	for i := range ends {
+		if at+4 > len(page) {
+			return nil, errShortPage
+		}
+		length := int(littleEndian.Uint32(page[at : at+4]))
+		if at += 4; length > len(page)-at {
+			return nil, errShortPage
+		}
+		if size+length+column.ShortValue > len(data) {
+			data = grow(data, size+length)
+		}
+		column.CopyValue(data, size, page, at, length)
+		at, size = at+length, size+length
+		ends[i] = int32(size)
+	}
+	if b.data, b.size = data, size; size > math.MaxInt32 {
+		return nil, errBatchTooLarge
+	}
+	return page[at:], nil
+}
+
+func grow(data []byte, size int) []byte {
+	data = slices.Grow(data, max(size, 2*len(data))+column.ShortValue-len(data))
+	return data[:cap(data)]
+}
+
+// appendCoded looks values up in a dictionary.
+func (b *valueBuffer) appendCoded(dictionary *physical, codes []uint32) error {
+	if int(slices.Max(codes)) >= dictionary.count {
+		return errors.New("a page refers to a value that its dictionary lacks")
+	}
+	first := b.count
+	switch b.count += len(codes); b.width {
+	case 4:
+		lookUp(arrow.GetData[uint32](b.data)[first:], arrow.GetData[uint32](dictionary.data), codes)
+	case 8:
+		lookUp(arrow.GetData[uint64](b.data)[first:], arrow.GetData[uint64](dictionary.data), codes)
+	case varyingWidth:
+		return b.lookUpVarying(b.offsets[first+1:], dictionary, codes)
+	default:
+		for i, code := range codes {
+			copy(b.data[(first+i)*b.width:], dictionary.data[int(code)*b.width:][:b.width])
+		}
+	}
+	return nil
+}
+
+func lookUp[T any](to, dictionary []T, codes []uint32) {
+	to = to[:len(codes)]
+	for i, code := range codes {
+		to[i] = dictionary[code]
+	}
+}
+
+func (b *valueBuffer) lookUpVarying(ends []int32, dictionary *physical, codes []uint32) error {
+	// The slack after the last entry lets it be copied like the others.
+	offsets, entries := dictionary.offsets, dictionary.data[:cap(dictionary.data)]
+	data, size, ends := b.data, b.size, ends[:len(codes)]
+	for i, code := range codes {
+		end, start := int(offsets[int(code)+1]), int(offsets[code])
+		if size+end-start+column.ShortValue > len(data) {
+			if size+end-start > math.MaxInt32 {
+				return errBatchTooLarge
+			}
+			data = grow(data, size+end-start)
+		}
+		column.CopyValue(data, size, entries, start, end-start)
+		size += end - start
+		ends[i] = int32(size)
+	}
+	if b.data, b.size = data, size; size > math.MaxInt32 {
+		return errBatchTooLarge
+	}
+	return nil
+}
+
+// finish moves each value to its row, last first so that it can work in place.
+func (b *valueBuffer) finish(rows int, present []byte) physical {
+	values, count := b.physical, b.count
+	b.physical, values.count = physical{}, rows
+	if b.width == varyingWidth {
+		values.data, b.meanSize = values.data[:b.size], b.size/max(rows, 1)*33/32+1
+	}
+	if count == rows {
+		return values
+	}
+	values.valid = column.Validity{Bits: present, Nulls: rows - count}
+	switch b.width {
+	case 4:
+		spread(arrow.GetData[uint32](values.data), count, present)
+	case 8:
+		spread(arrow.GetData[uint64](values.data), count, present)
+	case varyingWidth:
+		for row := rows - 1; row >= 0; row-- {
+			values.offsets[row+1], count = values.offsets[count], count-bitAt(present, row)
+		}
+	case bitWidth:
+		for row := rows - 1; row >= 0; row-- {
+			count -= bitAt(present, row)
+			bitutil.SetBitTo(values.data, row, bitAt(present, row)&bitAt(values.data, count) == 1)
+		}
+	default:
+		for row := rows - 1; row >= 0; row-- {
+			if slot := values.data[row*b.width:][:b.width]; bitAt(present, row) == 1 {
+				count--
+				copy(slot, values.data[count*b.width:])
+			} else {
+				clear(slot)
+			}
+		}
+	}
+	return values
+}
+
+// spread leaves zeros for NULLs, by a mask since they would defeat the branch predictor.
+func spread[T uint32 | uint64](values []T, count int, present []byte) {
+	for row := len(values) - 1; row >= 0; row-- {
+		bit := bitAt(present, row)
+		count -= bit
+		values[row] = values[count] & -T(bit)
+	}
+}
+
+func bitAt(bits []byte, i int) int { return int(bits[uint(i)/8]>>(uint(i)%8)) & 1 }
