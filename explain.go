@@ -65,7 +65,7 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 	}
 	switch {
 	case !options.Analyze:
-		err = q.close(false)
+		err = errors.Join(q.stager.foresee(), q.close(false))
 	case w != nil:
 		err = w.store(q)
 	default:

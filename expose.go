@@ -38,10 +38,12 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 		_, _ = q.exposeListed(func([]string, connector.Catalog) bool { return true })
 	}
 
-	sql, err = q.statement.Rewrite(func(name []string) (sqltext.Function, bool) {
+	sql, err = q.statement.Rewrite(func(name []string, past bool) (sqltext.Function, bool) {
 		var function sqltext.Function
 		switch {
-		case len(name) == 1 && strings.EqualFold(name[0], catalog.SampleFunction):
+		case past && q.catalog.Owns(name):
+			function.Before, function.After = duck.ScanCall(catalog.PastTarget(name))
+		case !past && len(name) == 1 && strings.EqualFold(name[0], catalog.SampleFunction):
 			function.FirstArgument = "table"
 			function.Before, function.After = duck.ScanCall(catalog.SampleFunction)
 		case q.catalog.Owns(name):

@@ -80,18 +80,19 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	if err != nil {
 		return err, nil
 	}
-	if err := pushdown.Negotiate(q.ctx, tree.Root); err != nil {
+	filters, err := pushdown.Negotiate(q.ctx, tree.Root)
+	if err != nil {
 		return nil, err
 	}
 
-	q.root = tree.Root
+	q.root, q.stager = tree.Root, &stager{query: q, tree: tree, filters: filters, tables: map[*plan.Node]string{}}
 	for _, table := range pushdown.LoneSlices(q.root) {
 		q.conn.engine.logger.Warn("this slice is drawn locally, so it can overlap the slice from 0 that the source draws in another statement; to cut a table up across statements, set pushdown=false for them all", "table", table)
 	}
 	if planned := q.root.Scans(); len(planned) > 0 {
 		q.scans.planned = planned
 		if !q.explained {
-			q.scans.start() // The sources get to work while DuckDB prepares the rest.
+			q.scans.start(filters.Awaits) // The sources get to work while DuckDB prepares the rest.
 		}
 		lowered, err := tree.Lower(planned, plannedTarget)
 		if err != nil {
@@ -117,6 +118,7 @@ func blame(cause error) (tripErr, err error) {
 // prepareAsWritten is the reference path: the user's own statement over plain scans.
 func (q *query) prepareAsWritten(sql, reason string) error {
 	q.scans.forget()
+	q.stager = nil
 	var err error
 	if q.prepared, err = q.conn.duck.Prepare(q.ctx, sql); err != nil {
 		return err

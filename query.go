@@ -8,7 +8,6 @@ import (
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
-	"github.com/scant-sql/scant/internal/feed"
 	"github.com/scant-sql/scant/internal/plan"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -27,6 +26,8 @@ type query struct {
 
 	root     *plan.Node
 	prepared *duck.Statement
+	// stager is nil if the statement runs as written.
+	stager *stager
 	// generated is set when DuckDB is given text that the user did not write.
 	generated bool
 	result    *duck.Result
@@ -42,7 +43,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 	c.engine.mu.Lock()
 	q.aggregates = c.engine.aggregates
 	c.engine.mu.Unlock()
-	q.scans = &scans{catalog: q.catalog, group: feed.NewGroup(q.ctx), ordered: statement.Mentions("sample", "tablesample")}
+	q.scans = newScans(q.ctx, q.catalog, statement.Mentions("sample", "tablesample"))
 	c.duck.SetBinder(q.scans.bind)
 
 	if err := q.plan(); err != nil {
@@ -61,7 +62,10 @@ func (q *query) run() (*Rows, error) {
 		q.conn.open = rows
 		return rows, nil
 	}
-	q.scans.start()
+	if err := q.stager.run(); err != nil {
+		return nil, q.fail(err)
+	}
+	q.scans.start(func(*plan.Scan) bool { return false })
 	var err error
 	if q.result, err = q.prepared.Run(q.ctx); err != nil {
 		return nil, q.fail(err)
@@ -120,6 +124,7 @@ func (q *query) close(failed bool) error {
 	if q.prepared != nil {
 		q.prepared.Close()
 	}
+	q.stager.dropTables()
 	err := q.endTransaction(failed)
 	q.scans.group.Wait()
 	err = errors.Join(err, q.catalog.Close())

@@ -1,6 +1,8 @@
 package scant
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -30,7 +32,15 @@ type scans struct {
 	// bound holds the calls of whole tables, in the order in which DuckDB first bound them.
 	bound []boundCall
 	// early holds the streams that started before DuckDB asked for them.
-	early map[*plan.Scan]*feed.Stream
+	early   map[*plan.Scan]*feed.Stream
+	started map[*plan.Scan]bool
+}
+
+func newScans(ctx context.Context, catalog *catalog.Catalog, ordered bool) *scans {
+	return &scans{
+		catalog: catalog, group: feed.NewGroup(ctx), ordered: ordered,
+		early: map[*plan.Scan]*feed.Stream{}, started: map[*plan.Scan]bool{},
+	}
 }
 
 type boundCall struct {
@@ -88,7 +98,7 @@ func (s *scans) newScan(target, arguments string) (*plan.Scan, *connector.TableS
 func (s *scans) table(scan *plan.Scan) duck.Table {
 	return duck.Table{
 		Schema:        scan.Scan.Schema(),
-		EstimatedRows: scan.Scan.Describe().EstimatedRows,
+		EstimatedRows: cmp.Or(scan.EstimatedRows(), plan.UnknownRows),
 		Ordered:       scan.Ordered,
 		Open:          func() duck.Stream { return s.open(scan) },
 	}
@@ -112,21 +122,18 @@ func (s *scans) forget() {
 	for _, stream := range s.early {
 		stream.Close()
 	}
-	s.planned, s.bound, s.early = nil, nil, nil
+	clear(s.early)
+	s.planned, s.bound = nil, nil
 }
 
-// start opens, once, the scans that no limit lies above. DuckDB would wait for slow
-// sources one after another.
-func (s *scans) start() {
+// start opens the scans that no limit lies above, and that need not wait. DuckDB
+// would wait for slow sources one after another.
+func (s *scans) start(waits func(*plan.Scan) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.early != nil {
-		return
-	}
-	s.early = map[*plan.Scan]*feed.Stream{}
 	for _, scan := range s.planned {
-		if !scan.Lazy && len(s.early) < earlyScans {
-			s.early[scan] = s.group.Open(scan.Feed)
+		if !scan.Lazy && !s.started[scan] && !waits(scan) && len(s.early) < earlyScans {
+			s.early[scan], s.started[scan] = s.group.Open(scan.Feed), true
 		}
 	}
 }
@@ -134,6 +141,7 @@ func (s *scans) start() {
 func (s *scans) open(scan *plan.Scan) *feed.Stream {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.started[scan] = true
 	if stream, ok := s.early[scan]; ok {
 		delete(s.early, scan)
 		return stream

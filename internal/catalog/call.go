@@ -18,19 +18,24 @@ func Target(name []string) string {
 	return string(text)
 }
 
-// Resolve finds what a scan call reads. target is from Target, or is
-// SampleFunction; arguments is a JSON object, or empty.
+// Resolve finds what a scan call reads. target is from Target or PastTarget,
+// or is SampleFunction; arguments is a JSON object, or empty.
 func (c *Catalog) Resolve(target, arguments string) (Table, *connector.TableSample, error) {
 	if target == SampleFunction {
 		return c.resolveSample(arguments)
 	}
+	encoded, isPast := strings.CutPrefix(target, pastPrefix)
 	var name []string
-	if err := json.Unmarshal([]byte(target), &name); err != nil {
+	if err := json.Unmarshal([]byte(encoded), &name); err != nil {
 		return Table{}, nil, fmt.Errorf("%q does not name a table", target)
 	}
 	options, err := ParseOptions([]byte(arguments))
 	if err != nil {
 		return Table{}, nil, err
+	}
+	if isPast {
+		table, err := c.pastTable(name, options)
+		return table, nil, err
 	}
 	table, err := c.Table(name, options)
 	return table, nil, err

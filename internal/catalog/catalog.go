@@ -90,13 +90,20 @@ func (c *Catalog) Owns(name []string) bool {
 // Table finds the table with a dotted name. As in DuckDB, case does not matter,
 // but an exact match wins.
 func (c *Catalog) Table(name []string, options map[string]string) (Table, error) {
+	return c.find(name, optionsKey(options), func(session connector.Session, table connector.TableName) (connector.Scan, error) {
+		return session.Table(c.ctx, connector.TableRequest{Table: table, Options: options})
+	})
+}
+
+// find opens a table once for each variant of it.
+func (c *Catalog) find(name []string, variant string, open func(connector.Session, connector.TableName) (connector.Scan, error)) (Table, error) {
 	source, ok := c.source(name)
 	if !ok {
 		return Table{}, fmt.Errorf("%q is not a table of an attached source: name one as source.table or source.schema.table", strings.Join(name, "."))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key := tableKey(source.Name, name[1:], options)
+	key := tableKey(source.Name, name[1:], variant)
 	if table, ok := c.tables[key]; ok {
 		return table, nil
 	}
@@ -107,7 +114,7 @@ func (c *Catalog) Table(name []string, options map[string]string) (Table, error)
 	}
 	var scan connector.Scan
 	err = c.anySpelling(session, name, func(table connector.TableName) (err error) {
-		scan, err = session.Table(c.ctx, connector.TableRequest{Table: table, Options: options})
+		scan, err = open(session, table)
 		return err
 	})
 	if err != nil {
@@ -116,7 +123,7 @@ func (c *Catalog) Table(name []string, options map[string]string) (Table, error)
 
 	table := Table{source.Name, scan}
 	c.tables[key] = table
-	c.tables[tableKey(source.Name, table.Path(len(name) == 3)[1:], options)] = table
+	c.tables[tableKey(source.Name, table.Path(len(name) == 3)[1:], variant)] = table
 	return table, nil
 }
 
@@ -188,13 +195,16 @@ func (c *Catalog) anySpelling(session connector.Session, name []string, use func
 	return use(table)
 }
 
-func tableKey(source string, name []string, options map[string]string) string {
-	parts := slices.Concat([]string{source}, name)
-	key := fmt.Sprintf("%q", parts)
+func tableKey(source string, name []string, variant string) string {
+	return fmt.Sprintf("%q %s", slices.Concat([]string{source}, name), variant)
+}
+
+func optionsKey(options map[string]string) string {
+	var key strings.Builder
 	for _, option := range slices.Sorted(maps.Keys(options)) {
-		key += fmt.Sprintf(" %q=%q", option, options[option])
+		fmt.Fprintf(&key, " %q=%q", option, options[option])
 	}
-	return key
+	return key.String()
 }
 
 func wrap(source string, err error) error {

@@ -2,9 +2,12 @@ package duck
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -49,4 +52,38 @@ func (c *Conn) IsUTC(ctx context.Context) bool {
 	answer, err := c.queryText(ctx, `SELECT lower("system".main.current_setting('TimeZone')) IN ('utc', 'etc/utc', 'gmt', 'etc/gmt')
 		AND "system".main.current_setting('Calendar') = 'gregorian'`)
 	return err == nil && answer == "true"
+}
+
+// EstimateRows returns the optimiser's guess of how many rows a query gives.
+func (c *Conn) EstimateRows(ctx context.Context, query string) (int64, error) {
+	rows, err := c.queryTexts(ctx, "EXPLAIN (FORMAT json) "+query)
+	if err != nil {
+		return 0, err
+	}
+	type operator struct {
+		Children []operator
+		Info     struct {
+			Rows string `json:"Estimated Cardinality"`
+		} `json:"extra_info"`
+	}
+	var operators []operator
+	if len(rows) > 0 && json.Unmarshal([]byte(rows[len(rows)-1][1]), &operators) == nil {
+		// An operator with no guess of its own, such as a CTE, passes on its last input's rows.
+		for ; len(operators) > 0; operators = operators[len(operators)-1].Children {
+			if estimate, _ := strconv.ParseInt(operators[len(operators)-1].Info.Rows, 10, 64); estimate > 0 {
+				return estimate, nil
+			}
+		}
+	}
+	return 1, nil
+}
+
+// Column runs a query, and returns its one column in pieces, which the caller releases.
+func (c *Conn) Column(ctx context.Context, query string) ([]arrow.Array, error) {
+	var pieces []arrow.Array
+	err := c.eachBatch(ctx, query, nil, func(batch arrow.RecordBatch) {
+		batch.Column(0).Retain()
+		pieces = append(pieces, batch.Column(0))
+	})
+	return pieces, err
 }

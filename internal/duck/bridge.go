@@ -20,10 +20,6 @@ import (
 // callbackFailed is all that DuckDB is told of a callback's error. The error itself stays in Go.
 const callbackFailed = "a scan of an attached source failed"
 
-// unknownRows stands in for a missing estimate. It is large, so that a table of
-// unknown size is streamed through a join and not held in memory.
-const unknownRows = 1_000_000
-
 // A Binder returns the table for the two arguments of a scan call. It is called
 // when a statement is prepared, and again when it is run.
 type Binder func(target, arguments string) (Table, error)
@@ -141,9 +137,6 @@ func (c *Conn) bind(info mapping.BindInfo) error {
 	for i, name := range uniqueNames(fields) {
 		mapping.BindAddResultColumn(info, name, types[i])
 		mapping.DestroyLogicalType(&types[i])
-	}
-	if table.EstimatedRows <= 0 {
-		table.EstimatedRows = unknownRows
 	}
 	// DuckDB would delete a LIMIT that an exact count seems to make needless.
 	mapping.BindSetCardinality(info, mapping.IdxT(table.EstimatedRows), false)

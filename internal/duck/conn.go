@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
@@ -79,31 +80,8 @@ func (c *Conn) queryText(ctx context.Context, sql string, parameters ...string) 
 
 // queryTexts runs a statement with text parameters, and returns its rows as text.
 func (c *Conn) queryTexts(ctx context.Context, sql string, parameters ...string) ([][]string, error) {
-	statement, err := c.prepare(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	defer statement.Close()
-	for i, parameter := range parameters {
-		if mapping.BindVarcharLength(statement.prepared, mapping.IdxT(i+1), parameter, mapping.IdxT(len(parameter))) == mapping.StateError {
-			return nil, Error(mapping.PrepareError(statement.prepared))
-		}
-	}
-	result, err := statement.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer result.Close()
-
 	var rows [][]string
-	for {
-		batch, err := result.Next()
-		if err == io.EOF {
-			return rows, nil
-		}
-		if err != nil {
-			return nil, err
-		}
+	err := c.eachBatch(ctx, sql, parameters, func(batch arrow.RecordBatch) {
 		for row := range int(batch.NumRows()) {
 			var texts []string
 			for _, column := range batch.Columns() {
@@ -111,6 +89,34 @@ func (c *Conn) queryTexts(ctx context.Context, sql string, parameters ...string)
 			}
 			rows = append(rows, texts)
 		}
+	})
+	return rows, err
+}
+
+func (c *Conn) eachBatch(ctx context.Context, sql string, parameters []string, use func(arrow.RecordBatch)) error {
+	statement, err := c.prepare(ctx, sql)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	for i, parameter := range parameters {
+		if mapping.BindVarcharLength(statement.prepared, mapping.IdxT(i+1), parameter, mapping.IdxT(len(parameter))) == mapping.StateError {
+			return Error(mapping.PrepareError(statement.prepared))
+		}
+	}
+	result, err := statement.Run(ctx)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	for {
+		batch, err := result.Next()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		use(batch)
 		batch.Release()
 	}
 }

@@ -45,13 +45,7 @@ func draw(node *Node, analyzed bool) []string {
 }
 
 func scanDetails(scan *Scan, notPushed []string, analyzed bool) []string {
-	lines := pushedDetails(scan.Pushed)
-	if len(scan.Order) > 0 {
-		lines = append(lines, fmt.Sprintf("PushedTopN: ORDER BY [%s] LIMIT %d", join(scan.Order, ", "), scan.Limit))
-	} else if scan.Limit > 0 {
-		lines = append(lines, fmt.Sprintf("PushedLimit: LIMIT %d", scan.Limit))
-	}
-	lines = append(lines, notPushed...)
+	lines := slices.Concat(pushedDetails(scan.Pushed), scan.RuntimeFilters, notPushed)
 	lines = append(lines, "ReadSchema: "+connector.TypeName(arrow.StructOf(scan.Scan.Schema().Fields()...)))
 	for _, detail := range scan.Scan.Describe().Details {
 		lines = append(lines, detail.Name+": "+detail.Value)
@@ -72,11 +66,26 @@ func pushedDetails(pushed Pushed) []string {
 			indent(sideDetails(join.Left), "  [L]: ", "       "),
 			indent(sideDetails(join.Right), "  [R]: ", "       "))
 	}
+	filtersName := "PushedFilters"
+	if aggregate := pushed.Aggregate; aggregate != nil {
+		lines, filtersName = append(pushedDetails(aggregate.Input), aggregateDetails(aggregate)...), "PushedHaving"
+	}
 	if pushed.Sample != nil {
 		lines = append(lines, "PushedSample: "+pushed.Sample.String())
 	}
 	if len(pushed.Filters) > 0 {
-		lines = append(lines, "PushedFilters: ["+strings.Join(pushed.Filters, ", ")+"]")
+		lines = append(lines, filtersName+": ["+strings.Join(pushed.Filters, ", ")+"]")
+	}
+	return append(lines, pushed.Cuts...)
+}
+
+func aggregateDetails(aggregate *PushedAggregate) []string {
+	lines := []string{"PushedAggregates: [" + join(aggregate.Aggregates, ", ") + "]"}
+	if aggregate.Partial {
+		lines[0] += ", in parts"
+	}
+	if len(aggregate.GroupBy) > 0 {
+		lines = append(lines, "PushedGroupByExpressions: ["+join(aggregate.GroupBy, ", ")+"]")
 	}
 	return lines
 }
@@ -85,7 +94,7 @@ func sideDetails(side Pushed) []string {
 	if side.Join != nil {
 		return pushedDetails(side)
 	}
-	return append([]string{side.Table}, pushedDetails(side)...)
+	return append([]string{side.Tables()}, pushedDetails(side)...)
 }
 
 func indent(lines []string, first, rest string) []string {

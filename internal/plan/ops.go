@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
@@ -71,10 +72,39 @@ type Sample struct {
 	FromCall bool
 }
 
-// Join is an inner, left or right join with a condition. Other joins are Opaque.
+// Join is a join of a type that connectors know. A semi or anti join has the side
+// that it keeps first. Other joins are Opaque.
 type Join struct {
-	Type      connector.JoinType
-	Condition Expr
+	Type connector.JoinType
+	// Terms must all hold. A cross join has none.
+	Terms []Expr
+	Sides [2]Tables
+	// Regrouped is set on the top of a tree of inner joins that is no longer the statement's.
+	Regrouped bool
+}
+
+// Aggregate makes one row of each group of its input's rows.
+type Aggregate struct {
+	Groups []Item
+	Calls  []AggregateCall
+	// Partial, if set, lists the columns of an input that a source has aggregated in
+	// parts: the groups and then the calls. Only combining the parts is left.
+	Partial []ColumnID
+}
+
+// AggregateCall is one of an Aggregate's functions.
+type AggregateCall interface {
+	ID() ColumnID
+	Uses() []ColumnID
+	// Translate puts it in the connectors' terms, or says why it cannot be.
+	Translate(Resolver) (call connector.Aggregate, reason string)
+	String() string
+}
+
+// Union is UNION ALL.
+type Union struct {
+	// IDs name its columns, which are its inputs' by position.
+	IDs []ColumnID
 }
 
 // Sort orders its input.
@@ -91,7 +121,12 @@ type SortKey struct {
 // Limit skips Offset rows and returns the next Count.
 type Limit struct {
 	Count, Offset int64
+	// Taken is set once the scan beneath returns just these rows.
+	Taken bool
 }
+
+// NoLimit is the Count of an OFFSET that stands alone.
+const NoLimit = math.MaxInt64
 
 // Opaque is work that only DuckDB does. Pushdown goes on beneath it.
 type Opaque struct {
@@ -104,14 +139,39 @@ type Opaque struct {
 	// Blocking is set when all input is read before the first row comes out, so
 	// that a limit above saves nothing beneath.
 	Blocking bool
+	// CTE is the definition that the node reads, if any.
+	CTE *Node
+	// Repeats is set when DuckDB runs the inputs again and again.
+	Repeats bool
 	// Indirect is set when rows come from a source by way of a CTE.
 	Indirect bool
 }
 
-func (f *Filter) label() string { return "Filter " + join(f.Terms, " AND ") }
+func (f *Filter) label() string { return "Filter " + Conjunction(f.Terms) }
 func (s *Sample) label() string { return "Sample " + s.Text }
 func (o *Opaque) label() string { return strings.TrimSpace(o.Name + " " + o.Detail) }
-func (l *Limit) label() string  { return "Limit " + l.String() }
+func (*Union) label() string    { return "Union all" }
+
+func (l *Limit) label() string {
+	if l.Count == NoLimit {
+		return fmt.Sprint("Offset ", l.Offset)
+	}
+	return "Limit " + l.String()
+}
+
+func (a *Aggregate) label() string {
+	groups := make([]Expr, len(a.Groups))
+	for i, group := range a.Groups {
+		groups[i] = group.Expr
+	}
+	switch {
+	case len(a.Calls) == 0:
+		return "Distinct " + join(groups, ", ")
+	case len(groups) == 0:
+		return "Aggregate " + join(a.Calls, ", ")
+	}
+	return "Aggregate " + join(a.Calls, ", ") + " by " + join(groups, ", ")
+}
 
 func (s *Sort) label() string {
 	keys := make([]string, len(s.Keys))
@@ -135,10 +195,24 @@ func (p *Project) label() string {
 }
 
 func (j *Join) label() string {
-	if j.Type == connector.InnerJoin {
-		return "Join " + j.Condition.String()
+	switch {
+	case len(j.Terms) == 0:
+		return "Join CROSS"
+	case j.Type == connector.InnerJoin:
+		return "Join " + Conjunction(j.Terms)
 	}
-	return fmt.Sprintf("Join %s ON %s", strings.TrimSuffix(j.Type.String(), " JOIN"), j.Condition)
+	return fmt.Sprintf("Join %s ON %s", strings.TrimSuffix(j.Type.String(), " JOIN"), Conjunction(j.Terms))
+}
+
+// Conjunction shows terms that must all hold.
+func Conjunction(terms []Expr) string {
+	texts := make([]string, len(terms))
+	for i, term := range terms {
+		if texts[i] = term.String(); len(terms) > 1 && strings.Contains(texts[i], " OR ") {
+			texts[i] = "(" + texts[i] + ")"
+		}
+	}
+	return strings.Join(texts, " AND ")
 }
 
 func (l *Limit) String() string {

@@ -4,8 +4,6 @@ package plan
 import (
 	"fmt"
 	"iter"
-
-	"github.com/scant-sql/scant/connector"
 )
 
 // A Node is a place in the plan. Nodes keep their identity while the plan is
@@ -17,7 +15,7 @@ type Node struct {
 	NotPushed []string
 }
 
-// Op is *Scan, *Filter, *Project, *Sample, *Join, *Sort, *Limit or *Opaque.
+// Op is *Scan, *Filter, *Project, *Sample, *Join, *Aggregate, *Union, *Sort, *Limit or *Opaque.
 type Op interface {
 	// label is the node's line in EXPLAIN.
 	label() string
@@ -59,6 +57,24 @@ func (n *Node) Scans() []*Scan {
 	return scans
 }
 
+// Needs returns the node and all that it takes to compute it: what lies beneath it,
+// and the definitions of the CTEs that those read.
+func (n *Node) Needs() []*Node {
+	needs, seen := []*Node{n}, map[*Node]bool{n: true}
+	for i := 0; i < len(needs); i++ {
+		next := needs[i].Inputs
+		if op, ok := needs[i].Op.(*Opaque); ok && op.CTE != nil {
+			next = []*Node{op.CTE}
+		}
+		for _, node := range next {
+			if !seen[node] {
+				needs, seen[node] = append(needs, node), true
+			}
+		}
+	}
+	return needs
+}
+
 // ReadsSource reports whether any of the node's rows come from an attached source.
 func (n *Node) ReadsSource() bool {
 	for node := range n.All() {
@@ -72,23 +88,4 @@ func (n *Node) ReadsSource() bool {
 		}
 	}
 	return false
-}
-
-// ColumnID names a column. Each table and subquery of a statement has an alias
-// of its own, so an ID means the same column wherever it appears.
-type ColumnID struct {
-	Table string
-	Name  string
-}
-
-// Resolver finds the column of a scan that an ID stands for.
-type Resolver func(ColumnID) (connector.Column, bool)
-
-// Expr is an expression of the query.
-type Expr interface {
-	// Uses lists the columns that it reads.
-	Uses() []ColumnID
-	// Translate puts it in the connectors' terms, or says why it cannot be.
-	Translate(Resolver) (expr connector.Expr, reason string)
-	String() string
 }

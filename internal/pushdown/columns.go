@@ -51,7 +51,17 @@ func markUses(op plan.Op, used map[plan.ColumnID]bool) {
 			mark(term.Uses())
 		}
 	case *plan.Join:
-		mark(op.Condition.Uses())
+		for _, term := range op.Terms {
+			mark(term.Uses())
+		}
+	case *plan.Aggregate:
+		mark(op.Partial)
+		for _, group := range op.Groups {
+			mark(group.Expr.Uses())
+		}
+		for _, call := range op.Calls {
+			mark(call.Uses())
+		}
 	case *plan.Sort:
 		for _, key := range op.Keys {
 			mark(key.Expr.Uses())
@@ -84,7 +94,8 @@ func (n negotiation) offerColumns(node *plan.Node, scan *plan.Scan, used map[pla
 		node.Keep("columns", scan.KeepColumns)
 		return nil
 	}
-	answer, err := pusher.PushColumns(n.ctx, connector.ColumnRequest{Columns: needed})
+	req := connector.ColumnRequest{Columns: needed}
+	answer, err := pusher.PushColumns(n.ctx, req)
 	if err != nil {
 		return sourceError(scan, err)
 	}
@@ -95,7 +106,10 @@ func (n negotiation) offerColumns(node *plan.Node, scan *plan.Scan, used map[pla
 	if got := answer.Scan.Schema().NumFields(); got != len(needed) {
 		return sourceError(scan, fmt.Errorf("the connector kept %d columns when asked for %d", got, len(needed)))
 	}
-	scan.Scan = answer.Scan
+	if scan.Replay.Base == nil {
+		scan.Replay.Base = scan.Scan
+	}
+	scan.Scan, scan.Replay.Columns = answer.Scan, &req
 	for id, index := range scan.Columns {
 		scan.Columns[id], _ = slices.BinarySearch(needed, index)
 	}

@@ -1,8 +1,8 @@
 package pushdown
 
 import (
+	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/scant-sql/scant/connector"
@@ -67,13 +67,12 @@ type candidate struct {
 }
 
 func translateTerms(scan *plan.Scan, stack []*plan.Node) []candidate {
-	columns := maps.Clone(scan.Columns)
-	resolve := scan.Resolver(columns)
+	resolve := scan.Resolve
 	var candidates []candidate
 	for _, node := range stack {
 		switch op := node.Op.(type) {
 		case *plan.Project:
-			maps.Copy(columns, op.Renamed(columns))
+			resolve = through(op.Items, resolve)
 		case *plan.Filter:
 			for _, term := range op.Terms {
 				if expr, reason := term.Translate(resolve); expr != nil {
@@ -99,13 +98,11 @@ func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error
 	for _, c := range candidates {
 		req.Filters = append(req.Filters, c.expr)
 	}
-	answer, err := pusher.PushFilters(n.ctx, req)
+	answer, err := askFilters(n.ctx, pusher, req)
 	if err != nil {
 		return err
 	}
-	if len(answer.Verdicts) != len(candidates) {
-		return fmt.Errorf("the connector gave %d verdicts on %d filters", len(answer.Verdicts), len(candidates))
-	}
+	scan.Replay = plan.Replay{Base: scan.Scan, Filters: req.Filters, Verdicts: answer.Verdicts}
 	if answer.Scan != nil {
 		scan.Scan = answer.Scan
 	}
@@ -114,9 +111,6 @@ func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error
 		if verdict.Support == connector.Unsupported {
 			keepTerm(c.node, c.term, reasonOr(verdict.Reason))
 			continue
-		}
-		if answer.Scan == nil {
-			return fmt.Errorf("the connector took the filter %s but returned no scan", c.expr)
 		}
 		scan.Pushed.Filters = append(scan.Pushed.Filters, c.expr.String())
 		if verdict.Support == connector.Exact {
@@ -127,6 +121,23 @@ func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error
 		}
 	}
 	return nil
+}
+
+// askFilters makes the offer, and checks that the answer is whole.
+func askFilters(ctx context.Context, pusher connector.FilterPusher, req connector.FilterRequest) (connector.FilterAnswer, error) {
+	answer, err := pusher.PushFilters(ctx, req)
+	if err != nil {
+		return answer, err
+	}
+	if len(answer.Verdicts) != len(req.Filters) {
+		return answer, fmt.Errorf("the connector gave %d verdicts on %d filters", len(answer.Verdicts), len(req.Filters))
+	}
+	for i, verdict := range answer.Verdicts {
+		if verdict.Support != connector.Unsupported && answer.Scan == nil {
+			return answer, fmt.Errorf("the connector took the filter %s but returned no scan", req.Filters[i])
+		}
+	}
+	return answer, nil
 }
 
 func keepTerm(node *plan.Node, term plan.Expr, reason string) {

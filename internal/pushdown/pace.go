@@ -9,8 +9,8 @@ func pace(node *plan.Node, limited, sampled bool) {
 	case *plan.Scan:
 		op.Lazy, op.Ordered = limited, sampled
 	case *plan.Limit:
-		limited = true
-	case *plan.Sort:
+		limited = limited || op.Count != plan.NoLimit
+	case *plan.Sort, *plan.Aggregate:
 		limited = false
 	case *plan.Sample:
 		sampled = sampled || !op.FromCall

@@ -12,26 +12,34 @@ import (
 	"github.com/scant-sql/scant/internal/plan"
 )
 
-// Negotiate rewrites the plan in place. An error is a source's failure.
-func Negotiate(ctx context.Context, root *plan.Node) error {
-	n := negotiation{ctx: ctx, slices: findSlices(root)}
+// Negotiate rewrites the plan in place, and returns what is left to do once the
+// query runs. An error is a source's failure.
+func Negotiate(ctx context.Context, root *plan.Node) (*RuntimeFilters, error) {
+	n := negotiation{ctx: ctx, slices: findSlices(root), limited: limitedJoins(root)}
 	// An item that nothing reads must not come between an operator and its scan.
 	usedColumns(root)
+	simplifyNullSafeKeys(root)
 	if err := n.visit(root); err != nil {
-		return err
+		return nil, err
 	}
 	pace(root, false, false)
-	return n.pushColumns(root)
+	runtime := &RuntimeFilters{ctx: ctx, flows: findFlows(root)}
+	return runtime, n.pushColumns(root)
 }
 
 type negotiation struct {
 	ctx    context.Context
 	slices map[sliceKey]bool
+	// limited holds the joins of which a limit reads only the first rows.
+	limited map[*plan.Node]bool
 }
 
 func (n negotiation) visit(node *plan.Node) error {
 	if _, ok := node.Op.(*plan.Filter); ok {
 		return n.pushFilters(node)
+	}
+	if isInnerJoin(node) {
+		return n.pushInnerJoins(node)
 	}
 	for _, input := range node.Inputs {
 		if err := n.visit(input); err != nil {
@@ -45,6 +53,10 @@ func (n negotiation) visit(node *plan.Node) error {
 		return n.pushSample(node, op)
 	case *plan.Join:
 		return n.pushJoin(node, op)
+	case *plan.Aggregate:
+		return n.pushAggregate(node, op)
+	case *plan.Union:
+		keepAbove(node, "union", "Scant does not push set operations")
 	case *plan.Sort:
 		keepAbove(node, "sort", "a source is offered a sort only together with a limit")
 	case *plan.Limit:
@@ -107,6 +119,10 @@ func obstacle(node *plan.Node) string {
 		work = "a sample"
 	case *plan.Join:
 		work = "a join"
+	case *plan.Aggregate:
+		work = "an aggregate"
+	case *plan.Union:
+		work = "a union"
 	case *plan.Sort:
 		work = "a sort"
 	case *plan.Limit:

@@ -43,6 +43,8 @@ func (n negotiation) offerSample(scan *plan.Scan, sample *connector.TableSample)
 		return connector.Refuse("a sample of an exact size must see every row; ask for a percentage with bernoulli or system"), nil
 	case scan.Pushed.Join != nil:
 		return connector.Refuse("it samples the result of a join, and sources sample only tables"), nil
+	case scan.Pushed.Aggregate != nil:
+		return connector.Refuse("it samples the result of an aggregate, and sources sample only tables"), nil
 	case len(scan.Pushed.Filters) > 0:
 		return connector.Refuse("it samples filtered rows, and a source samples before it filters"), nil
 	case scan.Pushed.Sample != nil:

@@ -23,8 +23,8 @@ type edit struct {
 }
 
 // Rewrite returns the statement in DuckDB's own syntax. find says which dotted
-// names are Scant's functions.
-func (s Statement) Rewrite(find func(name []string) (Function, bool)) (string, error) {
+// names are Scant's functions or, with past, its tables that have an AT clause.
+func (s Statement) Rewrite(find func(name []string, past bool) (Function, bool)) (string, error) {
 	var edits []edit
 	for i, token := range s.tokens {
 		var more []edit
@@ -34,8 +34,13 @@ func (s Statement) Rewrite(find func(name []string) (Function, bool)) (string, e
 			more, err = s.standardSample(i + 1)
 		case token.Kind == TableFunction:
 			name, first := s.nameEndingAt(i)
-			if function, ok := find(name); ok {
+			if function, ok := find(name, false); ok {
 				more, err = s.call(function, first, i)
+			}
+		case token.Kind == TableName && !s.at(i+1).is(".") && s.atClause(i) >= 0:
+			name, first := s.nameEndingAt(i)
+			if function, ok := find(name, true); ok {
+				more, err = s.past(function, first, i, s.atClause(i))
 			}
 		}
 		if err != nil {

@@ -126,10 +126,11 @@ func (s Statement) Changed() []string {
 }
 
 // Tables returns the dotted names that stand where a table does, each as its parts.
+// One with an AT clause is left out, since that is rewritten as a call.
 func (s Statement) Tables() [][]string {
 	var names [][]string
 	for i, token := range s.tokens {
-		if token.Kind == TableName && !s.at(i+1).is(".") {
+		if token.Kind == TableName && !s.at(i+1).is(".") && s.atClause(i) < 0 {
 			name, _ := s.nameEndingAt(i)
 			names = append(names, name)
 		}

@@ -20,6 +20,24 @@ type expr struct {
 
 func (e *expr) Uses() []plan.ColumnID { return uses(e.tree) }
 
+func (e *expr) IsPure() bool { return isPure(e.tree) }
+
+// isPure reports whether every function within value is one that is known.
+func isPure(value any) bool {
+	pure := true
+	walk(value, func(o object) bool {
+		if _, isConstant := intervalValue(o); isConstant {
+			return false
+		}
+		if class := o.text("class"); class == "FUNCTION" || class == "SUBQUERY" || class == "WINDOW" {
+			name, _ := callName(o)
+			pure = pure && typeRules[name] != nil && o.text("catalog") == "system"
+		}
+		return pure
+	})
+	return pure
+}
+
 func (e *expr) Translate(resolve plan.Resolver) (connector.Expr, string) {
 	t := translator{resolve: resolve, isUTC: e.isUTC}
 	if translated := t.expr(e.tree); t.reason == "" {
@@ -28,11 +46,36 @@ func (e *expr) Translate(resolve plan.Resolver) (connector.Expr, string) {
 	return nil, t.reason
 }
 
-func (e *expr) String() string {
-	t := translator{resolve: func(id plan.ColumnID) (connector.Column, bool) {
-		return connector.Column{Name: e.name(id)}, true
+func (e *expr) String() string { return e.describe([]object{e.tree}) }
+
+// describe shows parts of the expression.
+func (e *expr) describe(trees []object) string {
+	t := translator{isUTC: func() bool { return false }, resolve: func(id plan.ColumnID) (connector.Expr, string) {
+		return connector.Column{Name: e.name(id)}, ""
 	}}
-	return t.expr(e.tree).String()
+	texts := make([]string, len(trees))
+	for i, tree := range trees {
+		texts[i] = t.expr(tree).String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+// treesOf returns lifted expressions as trees again.
+func treesOf(exprs []plan.Expr) []object {
+	trees := make([]object, len(exprs))
+	for i, e := range exprs {
+		equality, ok := e.(*plan.Equality)
+		if !ok {
+			trees[i] = e.(*expr).tree
+			continue
+		}
+		sides := treesOf([]plan.Expr{equality.Left, equality.Right})
+		trees[i] = object{"class": "COMPARISON", "type": "COMPARE_EQUAL", "left": sides[0], "right": sides[1]}
+		if equality.NullSafe {
+			trees[i]["type"] = "COMPARE_NOT_DISTINCT_FROM"
+		}
+	}
+	return trees
 }
 
 // conjuncts splits a condition into the terms that must all hold.
@@ -94,10 +137,14 @@ func (t *translator) expr(tree object) connector.Expr {
 	switch tree.text("type") {
 	case "COLUMN_REF":
 		id, _ := columnID(tree)
-		if column, ok := t.resolve(id); ok && len(tree.values("column_names")) <= 2 {
-			return column
+		value, reason := t.resolve(id)
+		if len(tree.values("column_names")) > 2 {
+			reason = "sources are not offered the fields of a struct"
 		}
-		return t.standIn(id.Name, "it uses a value that is computed after the scan")
+		if reason != "" {
+			return t.standIn(id.Name, reason)
+		}
+		return value
 	case "VALUE_CONSTANT":
 		return t.constant(tree.get("literal"))
 	case "OPERATOR_CAST":

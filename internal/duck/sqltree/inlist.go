@@ -18,16 +18,9 @@ const markColumn = "__mark_join_marker"
 // The join goes, the subquery passes on the key in place of the mark, and each use
 // of the mark becomes an IN. DuckDB makes the join again if the test stays local.
 func restoreInLists(root object) {
-	var selects []object
-	walk(root, func(o object) bool {
-		if o.text("type") == "SELECT_NODE" {
-			selects = append(selects, o)
-		}
-		return true
-	})
-	for i := len(selects) - 1; i >= 0; i-- {
-		removeMarkJoin(selects[i])
-		hoistInLists(selects[i])
+	for _, query := range slices.Backward(selects(root)) {
+		removeMarkJoin(query)
+		hoistInLists(query)
 	}
 }
 

@@ -178,17 +178,22 @@ func encode(document object) (string, error) {
 	return string(text), err
 }
 
-func selectAll(ref object) object {
-	return object{
-		"type": "SELECT_NODE", "cte_map": object{}, "from_table": ref, "aggregate_handling": "STANDARD_HANDLING",
-		"select_list": anys(object{"class": "STAR", "type": "STAR"}),
+// selects returns the SELECTs within value, outer ones first.
+func selects(value any) []object {
+	var found []object
+	walk(value, func(o object) bool {
+		if o.text("type") == "SELECT_NODE" {
+			found = append(found, o)
+		}
+		return true
+	})
+	return found
+}
+
+func argumentsOf(function object) []object {
+	var arguments []object
+	for _, argument := range function.list("arguments") {
+		arguments = append(arguments, argument.get("expression"))
 	}
-}
-
-func columnRef(id plan.ColumnID) object {
-	return object{"class": "COLUMN_REF", "type": "COLUMN_REF", "column_names": anys(id.Table, id.Name)}
-}
-
-func constant(kind, text string) object {
-	return object{"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": object{"kind": kind, "text": text}}
+	return arguments
 }

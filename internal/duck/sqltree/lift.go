@@ -47,8 +47,15 @@ type Tree struct {
 	names     map[plan.ColumnID]columnName
 	ctes      map[string]*cte
 	recursive int
+	// groupings holds the aliases of the subqueries that splitGroupings has made.
+	groupings    map[string]bool
+	mayBeHugeint map[plan.ColumnID]bool
 
 	sites sites
+	// refs and definitions give the table reference or the CTE that a node was lifted from.
+	refs, definitions map[*plan.Node]object
+	// hoisted are the CTEs that lowering has added.
+	hoisted []any
 }
 
 // Lift reads the output of json_serialize_sql for an exported statement.
@@ -56,6 +63,8 @@ func Lift(serialized string, env Env) (*Tree, error) {
 	t := &Tree{
 		env: env, declared: map[plan.ColumnID]bool{}, bareNames: map[string]bool{},
 		names: map[plan.ColumnID]columnName{}, ctes: map[string]*cte{},
+		groupings: map[string]bool{}, mayBeHugeint: map[plan.ColumnID]bool{},
+		refs: map[*plan.Node]object{}, definitions: map[*plan.Node]object{},
 	}
 	decoder := json.NewDecoder(strings.NewReader(serialized))
 	decoder.UseNumber()
@@ -72,6 +81,8 @@ func Lift(serialized string, env Env) (*Tree, error) {
 	t.query = statements[0].get("node")
 
 	restoreInLists(t.query)
+	restoreSemiJoins(t.query)
+	t.splitGroupings()
 	for _, id := range uses(t.query) {
 		if id.Table == "" {
 			t.bareNames[id.Name] = true
@@ -112,9 +123,12 @@ func (t *Tree) liftSetOperation(query object, ids []plan.ColumnID) *plan.Node {
 	name := capitalised(strings.ReplaceAll(query.text("setop_type"), "_", " "))
 	op := &plan.Opaque{Name: name, Reason: "Scant does not push set operations", Blocking: true}
 	if query.flag("setop_all") {
-		op.Detail, op.Blocking = "all", name != "Union"
+		op.Detail = "all"
 	}
 	node := plan.New(op)
+	if query.flag("setop_all") && name == "Union" {
+		node.Op = &plan.Union{IDs: ids}
+	}
 	children := query.list("children")
 	for _, child := range children {
 		node.Inputs = append(node.Inputs, t.liftQuery(child, nil))

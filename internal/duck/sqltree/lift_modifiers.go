@@ -1,7 +1,6 @@
 package sqltree
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/scant-sql/scant/internal/plan"
@@ -16,7 +15,7 @@ func (t *Tree) liftModifiers(query object, node *plan.Node) *plan.Node {
 		case "ORDER_MODIFIER":
 			node = t.liftSort(modifier, node)
 		default:
-			op := plan.Opaque{Name: "Distinct", Detail: t.describe(modifier.list("distinct_on_targets")), Reason: "Scant does not push DISTINCT", Blocking: true}
+			op := plan.Opaque{Name: "Distinct", Detail: t.describe(modifier.list("distinct_on_targets")), Reason: "sources are offered DISTINCT only on all the columns, as they are", Blocking: true}
 			node = t.opaque(op, []any{modifier}, node)
 		}
 	}
@@ -43,13 +42,13 @@ func (t *Tree) liftSort(modifier object, input *plan.Node) *plan.Node {
 func (t *Tree) liftLimit(modifier object, input *plan.Node) *plan.Node {
 	count, hasCount := integer(modifier.get("limit"))
 	offset, hasOffset := integer(modifier.get("offset"))
-	op := plan.Opaque{Name: "Limit", Reason: "its size is not a constant number of rows"}
-	switch {
-	case modifier.text("limit_type") != "ROW_COUNT":
-	case hasCount && (hasOffset || modifier.get("offset") == nil):
-		return plan.New(&plan.Limit{Count: count, Offset: offset}, input)
-	case hasOffset && modifier.get("limit") == nil:
-		op = plan.Opaque{Name: "Offset", Detail: fmt.Sprint(offset), Reason: "Scant pushes an offset only as part of a limit"}
+	if modifier.get("limit") == nil {
+		count, hasCount = plan.NoLimit, true
 	}
-	return t.opaque(op, []any{modifier}, input)
+	if modifier.text("limit_type") != "ROW_COUNT" || !hasCount || !hasOffset && modifier.get("offset") != nil {
+		return t.opaque(plan.Opaque{Name: "Limit", Reason: "its size is not a constant number of rows"}, []any{modifier}, input)
+	}
+	limit := &plan.Limit{Count: count, Offset: offset}
+	t.sites.limits = append(t.sites.limits, limitSite{modifier, limit})
+	return plan.New(limit, input)
 }

@@ -24,6 +24,9 @@ func (t *Tree) liftSelect(query object, ids []plan.ColumnID) *plan.Node {
 		return t.liftModifiers(query, node)
 	}
 	t.nameColumns(ids, t.itemNames(query))
+	if len(ids) > 0 && t.groupings[ids[0].Table] {
+		return t.liftGrouping(query, ids, node)
+	}
 	parts := []any{query["select_list"], query["group_expressions"], query["having"], query["qualify"]}
 	if op, ok := t.reshaping(query, parts); ok {
 		return t.liftModifiers(query, t.opaque(op, parts, node))
@@ -55,7 +58,7 @@ func (t *Tree) reshaping(query object, parts []any) (plan.Opaque, bool) {
 		if len(groups) > 0 {
 			detail = strings.TrimSpace(detail + " by " + t.describe(groups))
 		}
-		return plan.Opaque{Name: "Aggregate", Detail: detail, Reason: "Scant does not push aggregates", Blocking: true}, true
+		return plan.Opaque{Name: "Aggregate", Detail: detail, Reason: "sources are offered only a plain GROUP BY", Blocking: true}, true
 	case len(windows) > 0 || query.get("qualify") != nil:
 		return plan.Opaque{Name: "Window", Detail: t.describe(windows), Reason: "Scant does not push window functions"}, true
 	case len(unnests) > 0:
@@ -76,8 +79,9 @@ func (t *Tree) liftProject(query object, ids []plan.ColumnID, input *plan.Node) 
 		item := plan.Item{Expr: t.expr(tree)}
 		if project.Subquery {
 			item.ID = ids[i]
+			t.noteHugeint(item.ID, tree)
 		}
-		if id, ok := columnID(tree); ok && len(tree.values("column_names")) == 2 {
+		if id, ok := columnID(tree); ok && isColumn(tree) {
 			item.Copies = &id
 		}
 		project.Items = append(project.Items, item)
@@ -117,6 +121,10 @@ func (t *Tree) liftFilter(query object, input *plan.Node) *plan.Node {
 	}
 	filter := &plan.Filter{}
 	for _, term := range conjuncts(where) {
+		// DuckDB leaves x = x behind where it has dropped a join on x.
+		if id, _ := columnID(term.get("left")); term.text("type") == "COMPARE_EQUAL" && isColumn(term.get("left")) && isSame(term.get("right"), id) {
+			term = object{"class": "OPERATOR", "type": "OPERATOR_IS_NOT_NULL", "children": anys(term.get("left"))}
+		}
 		filter.Terms = append(filter.Terms, t.expr(term))
 	}
 	t.sites.filters = append(t.sites.filters, filterSite{query, filter})

@@ -5,13 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/plan"
 )
-
-var joinTypes = map[string]connector.JoinType{
-	"INNER": connector.InnerJoin, "LEFT": connector.LeftJoin, "RIGHT": connector.RightJoin,
-}
 
 // liftTable lifts a table reference: anything that can follow FROM.
 func (t *Tree) liftTable(ref object) *plan.Node {
@@ -39,41 +34,16 @@ func (t *Tree) liftTable(ref object) *plan.Node {
 		node = plan.New(&plan.Opaque{})
 	}
 	t.sites.tables = append(t.sites.tables, tableSite{ref, node, t.recursive > 0})
-	return t.liftSample(ref, node)
-}
-
-func (t *Tree) liftJoin(ref object) *plan.Node {
-	left, right := t.liftTable(ref.get("left")), t.liftTable(ref.get("right"))
-	condition := ref.get("condition")
-	kind := ref.text("ref_type")
-	if kind == "REGULAR" {
-		kind = ref.text("join_type")
-	}
-	if len(ref.values("using_columns")) > 0 || kind == "NATURAL" {
-		t.fail(errors.New("the export joins by column name"))
-	}
-	subqueries := t.liftSubqueries(condition)
-	if joinType, ok := joinTypes[kind]; ok && condition != nil && len(subqueries) == 0 {
-		return plan.New(&plan.Join{Type: joinType, Condition: t.qualifiedExpr(condition)}, left, right)
-	}
-
-	op := &plan.Opaque{Name: "Join", Detail: kind, Reason: "Scant pushes only inner, left and right joins with a condition"}
-	if condition != nil {
-		op.Detail += " ON " + t.qualifiedExpr(condition).String()
-	}
-	for key, part := range ref {
-		if key != "left" && key != "right" {
-			op.Uses = append(op.Uses, uses(part)...)
-		}
-	}
-	return plan.New(op, append([]*plan.Node{left, right}, subqueries...)...)
+	node = t.liftSample(ref, node)
+	t.refs[node] = ref
+	return node
 }
 
 func (t *Tree) liftNamed(ref object) *plan.Node {
 	name := ref.text("table_name")
 	if definition, ok := t.ctes[name]; ok && ref.text("schema_name") == "" {
 		t.nameColumns(outputs(ref), definition.columns)
-		return plan.New(&plan.Opaque{Name: "Read", Detail: "CTE " + name, Indirect: definition.readsSource})
+		return plan.New(&plan.Opaque{Name: "Read", Detail: "CTE " + name, CTE: definition.node, Indirect: definition.readsSource})
 	}
 	t.nameLocalColumns(ref, name)
 	return plan.New(&plan.Opaque{Name: "Read", Detail: name})
@@ -81,10 +51,7 @@ func (t *Tree) liftNamed(ref object) *plan.Node {
 
 func (t *Tree) liftFunction(ref object) *plan.Node {
 	function := ref.get("function")
-	var arguments []object
-	for _, argument := range function.list("arguments") {
-		arguments = append(arguments, argument.get("expression"))
-	}
+	arguments := argumentsOf(function)
 	if name := function.text("function_name"); name != ScanFunction {
 		t.nameLocalColumns(ref, "")
 		return t.opaque(plan.Opaque{Name: "Read", Detail: name + "(" + firstText(function) + ")"}, []any{function})

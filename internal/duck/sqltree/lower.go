@@ -13,10 +13,12 @@ import (
 // the part of the plan that it was lifted to.
 type sites struct {
 	// tables come inner first.
-	tables   []tableSite
-	filters  []filterSite
-	samples  []sampleSite
-	projects []projectSite
+	tables    []tableSite
+	filters   []filterSite
+	samples   []sampleSite
+	projects  []projectSite
+	limits    []limitSite
+	groupings []groupingSite
 }
 
 type tableSite struct {
@@ -41,11 +43,22 @@ type projectSite struct {
 	project *plan.Project
 }
 
+type limitSite struct {
+	modifier object
+	limit    *plan.Limit
+}
+
+type groupingSite struct {
+	query    object
+	node     *plan.Node
+	repeated bool
+}
+
 // Lower returns the negotiated statement as JSON for json_deserialize_sql. The
 // scan at each position of scans is called with the target that target gives.
 func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (string, error) {
 	for _, site := range t.sites.filters {
-		site.query["where_clause"] = conjunction(site.filter.Terms)
+		site.query["where_clause"] = allOf(treesOf(site.filter.Terms))
 	}
 	for _, site := range t.sites.samples {
 		if _, local := site.node.Op.(*plan.Sample); !local {
@@ -60,8 +73,26 @@ func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (stri
 		}
 	}
 
+	for _, site := range t.sites.limits {
+		if site.limit.Offset == 0 {
+			site.modifier["offset"] = nil
+		}
+	}
+	for _, site := range t.sites.groupings {
+		if op, ok := site.node.Op.(*plan.Aggregate); ok && op.Partial != nil {
+			t.combineParts(site, op)
+		}
+	}
+	for _, site := range t.sites.tables {
+		if join, ok := site.node.Op.(*plan.Join); ok && join.Regrouped && site.ref.text("type") == "JOIN" {
+			regrouped := t.lowerJoin(site.node, join, site.repeated)
+			regrouped["sample"] = site.ref["sample"]
+			site.ref.become(regrouped)
+		}
+	}
+
 	// Outer sites go first, so each scan replaces all that it has absorbed.
-	renames := map[plan.ColumnID]plan.ColumnID{}
+	renames := map[plan.ColumnID]object{}
 	placed := map[*plan.Scan]bool{}
 	for _, site := range slices.Backward(t.sites.tables) {
 		scan, _ := site.node.Op.(*plan.Scan)
@@ -70,41 +101,30 @@ func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (stri
 			maps.Copy(renames, t.placeScan(site, scan, fmt.Sprint("scan", position), target(position)))
 		}
 	}
+	t.rename(renames)
+	return t.Statement()
+}
+
+// rename puts an expression for each use of some columns.
+func (t *Tree) rename(renames map[plan.ColumnID]object) {
 	for _, ref := range columnRefs(t.query) {
 		id, _ := columnID(ref)
 		if renamed, ok := renames[id]; ok {
-			ref["column_names"] = append(anys(renamed.Table, renamed.Name), ref.values("column_names")[2:]...)
+			fields := ref.values("column_names")[2:]
+			ref.becomeExpr(asObject(deepCopy(renamed)))
+			if len(fields) > 0 {
+				ref["column_names"] = append(ref.values("column_names"), fields...)
+			}
 		}
 	}
-
-	return encode(t.document)
 }
 
-func conjunction(terms []plan.Expr) any {
-	trees := make([]any, len(terms))
-	for i, term := range terms {
-		trees[i] = term.(*expr).tree
-	}
-	switch len(trees) {
-	case 0:
-		return nil
-	case 1:
-		return trees[0]
-	}
-	return object{"class": "CONJUNCTION", "type": "CONJUNCTION_AND", "children": trees}
-}
-
-// placeScan puts a call of the scan at a site, and returns its columns' new IDs.
-func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) map[plan.ColumnID]plan.ColumnID {
+// placeScan puts a call of the scan at a site, and returns what its columns are now read as.
+func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) map[plan.ColumnID]object {
 	names := t.columnAliases(scan, alias)
 	ref := object{
 		"type": "TABLE_FUNCTION", "alias": alias, "column_name_alias": anys(names...),
-		"function": object{
-			"class": "FUNCTION", "type": "FUNCTION", "function_name": ScanFunction,
-			"qualified_name": object{"path": anys("system", "main", ScanFunction)},
-			"order_bys":      object{"type": "ORDER_MODIFIER"},
-			"arguments":      anys(object{"expression": constant("STRING", target)}, object{"expression": constant("STRING", "")}),
-		},
+		"function": systemCall(ScanFunction, constant("STRING", target), constant("STRING", "")),
 	}
 	if site.repeated {
 		ref = t.materialise(ref, alias)
@@ -112,10 +132,10 @@ func (t *Tree) placeScan(site tableSite, scan *plan.Scan, alias, target string) 
 	ref["sample"] = site.ref["sample"]
 	site.ref.become(ref)
 
-	renames := map[plan.ColumnID]plan.ColumnID{}
+	renames := map[plan.ColumnID]object{}
 	for id, index := range scan.Columns {
-		renames[id] = plan.ColumnID{Table: alias, Name: names[index]}
-		t.names[renames[id]] = t.names[id]
+		renamed := plan.ColumnID{Table: alias, Name: names[index]}
+		renames[id], t.names[renamed] = t.restoreType(columnRef(renamed), id, scan.Column(index).Type), t.names[id]
 	}
 	return renames
 }
@@ -147,5 +167,6 @@ func (t *Tree) materialise(ref object, alias string) object {
 	name := "__scant_" + alias
 	definition := object{"key": name, "value": object{"materialized": "CTE_MATERIALIZE_ALWAYS", "query_node": selectAll(ref)}}
 	t.query["cte_map"] = object{"map": append([]any{definition}, t.query.get("cte_map").values("map")...)}
-	return object{"type": "BASE_TABLE", "alias": alias, "table_name": name, "qualified_name": object{"path": anys(name)}}
+	t.hoisted = append(t.hoisted, definition)
+	return namedTable(alias, name)
 }

@@ -41,12 +41,12 @@ func (t *Tree) nameLocalColumns(ref object, table string) {
 	}
 	bare := maps.Clone(ref)
 	delete(bare, "column_name_alias")
-	statement, err := encode(object{"statements": anys(object{"node": selectAll(bare)})})
+	query, err := encode(statement(selectAll(bare)))
 	if err != nil {
 		return
 	}
 	var names []columnName
-	for _, name := range t.env.ColumnNames(statement) {
+	for _, name := range t.env.ColumnNames(query) {
 		names = append(names, columnName{table, name})
 	}
 	t.nameColumns(outputs(ref), names)
@@ -64,6 +64,9 @@ func (t *Tree) itemNames(query object) []columnName {
 			item = item.get("child")
 		}
 		name := []rune(t.expr(item).String())
+		if t.isAggregate(item) {
+			name = []rune((&aggregateCall{expr: t.expr(item)}).String())
+		}
 		if len(name) > maxNameLength {
 			name = append(name[:maxNameLength], '…')
 		}
@@ -72,10 +75,4 @@ func (t *Tree) itemNames(query object) []columnName {
 	return names
 }
 
-func (t *Tree) describe(trees []object) string {
-	texts := make([]string, len(trees))
-	for i, tree := range trees {
-		texts[i] = t.expr(tree).String()
-	}
-	return strings.Join(texts, ", ")
-}
+func (t *Tree) describe(trees []object) string { return t.expr(nil).describe(trees) }
