@@ -68,6 +68,8 @@ func order(a, b any) int {
 		return rank[a] - rank[b]
 	case float64:
 		return cmp.Compare(-b.(float64), -a) // Negated, because Go sorts NaN first.
+	case uint64:
+		return cmp.Compare(a, b.(uint64))
 	case string:
 		return strings.Compare(a, b.(string))
 	case []byte:

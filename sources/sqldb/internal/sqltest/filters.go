@@ -3,6 +3,7 @@ package sqltest
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,10 @@ func valueAt(column arrow.Array, i int) any {
 		return nil
 	}
 	switch column := column.(type) {
+	case *array.Uint8, *array.Uint16, *array.Uint32, *array.Uint64:
+		return reflect.ValueOf(column.GetOneForMarshal(i)).Convert(reflect.TypeFor[uint64]()).Uint()
+	case *array.Int8:
+		return int64(column.Value(i))
 	case *array.Int16:
 		return int64(column.Value(i))
 	case *array.Int32:
