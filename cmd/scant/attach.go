@@ -11,11 +11,12 @@ import (
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon"
 	"github.com/scant-sql/scant/sources/python"
+	"github.com/scant-sql/scant/sources/sqldb/mysql"
 	"github.com/scant-sql/scant/sources/sqldb/postgres"
 	"github.com/scant-sql/scant/sources/sqldb/sqlite"
 )
 
-const urlForms = "postgres://USER@HOST/DATABASE, sqlite:FILE, paimon:DIR or python:FILE.py"
+const urlForms = "postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:FILE, paimon:DIR or python:FILE.py"
 
 // attach handles one --attach. Its errors never repeat the URL, which may hold a password.
 func attach(engine *scant.Engine, attachment string) error {
@@ -38,14 +39,14 @@ func newSource(url string) (connector.Source, error) {
 	switch scheme {
 	case "postgres", "postgresql":
 		return postgres.New(url)
+	case "mysql", "mariadb":
+		return mysql.New(url)
 	case "sqlite":
 		return sqlite.New(localPath(location)), nil
 	case "paimon":
 		return paimon.New(localPath(location)), nil
 	case "python":
 		return python.New(localPath(location)), nil
-	case "mysql", "mariadb":
-		return nil, errors.New("MySQL is not supported; the URL must be one of " + urlForms)
 	}
 	return nil, errors.New("its URL must be one of " + urlForms)
 }

@@ -33,6 +33,7 @@ func Each(t *testing.T, test func(*testing.T, Server)) {
 
 // Database is a test's own database.
 type Database struct {
+	Server Server
 	// Name is also that of a user who may do anything in this database, and nothing elsewhere.
 	Name string
 	// URL connects as that user.
@@ -55,7 +56,7 @@ func (s Server) Database(t testing.TB, setupSQL ...string) *Database {
 		t.Fatal(variable + " is not a URL")
 	}
 	name, password := "test"+strings.ToLower(rand.Text()), rand.Text()
-	db := &Database{Name: name, t: t, root: connect(t, address)}
+	db := &Database{Server: s, Name: name, t: t, root: connect(t, address)}
 	address.User, address.Path = url.UserPassword(name, password), "/"+name
 	db.URL = address.String()
 

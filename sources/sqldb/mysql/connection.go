@@ -1,0 +1,163 @@
+package mysql
+
+import (
+	"bufio"
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// readBufferSize lets one system call fetch many of the driver's 4 kB reads.
+const readBufferSize = 128 << 10
+
+// driverConn is the part of the driver's connection that is used. Going round
+// database/sql saves a lock and a conversion for each row.
+type driverConn interface {
+	driver.QueryerContext
+	driver.ExecerContext
+	driver.Pinger
+	driver.Validator
+	io.Closer
+}
+
+// connection is a read-only connection that runs one statement at a time.
+type connection struct {
+	driver driverConn
+	socket *socket
+	server server
+	// id is the server's number for it.
+	id string
+	// database is the default one, or empty.
+	database string
+	// abandoned is set while the server may be running a statement that nobody reads.
+	abandoned bool
+	// expiry closes it when it has been idle for long.
+	expiry *time.Timer
+}
+
+// socket buffers what it receives, and counts it.
+type socket struct {
+	net.Conn
+	buffered *bufio.Reader
+	received atomic.Int64
+}
+
+func (s *socket) Read(into []byte) (int, error) {
+	n, err := s.buffered.Read(into)
+	s.received.Add(int64(n))
+	return n, err
+}
+
+// connect returns the driver's errors as they are.
+func connect(ctx context.Context, config *mysql.Config) (*connection, error) {
+	ctx, cancel := context.WithTimeout(ctx, config.Timeout)
+	defer cancel()
+	c := new(connection)
+	config = config.Clone()
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		c.socket = &socket{Conn: conn, buffered: bufio.NewReaderSize(conn, readBufferSize)}
+		return c.socket, nil
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.driver = opened.(driverConn)
+	if err := c.setUp(ctx); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *connection) setUp(ctx context.Context) error {
+	// The LIMIT overrides a default sql_select_limit of 0.
+	rows, err := c.texts(ctx, serverSQL+" LIMIT 1")
+	if err != nil {
+		return err
+	}
+	if len(rows) != 1 {
+		return mysql.ErrMalformPkt
+	}
+	c.id, c.database = rows[0][0], rows[0][4]
+	if c.server, err = parseServer(rows[0][1], rows[0][2], rows[0][3]); err != nil {
+		return err
+	}
+	return c.exec(ctx, c.server.setUpSQL(), readOnlySQL)
+}
+
+func (c *connection) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := c.driver.ExecContext(ctx, statement, nil); err != nil {
+			c.abandoned = c.abandoned || ctx.Err() != nil
+			return err
+		}
+	}
+	return nil
+}
+
+// query hands each of a statement's rows to use. The values are valid only during the call.
+func (c *connection) query(ctx context.Context, sql string, use func([]driver.Value) error) error {
+	rows, err := c.driver.QueryContext(ctx, sql, nil)
+	if err != nil {
+		c.abandoned = c.abandoned || ctx.Err() != nil
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	values := make([]driver.Value, len(rows.Columns()))
+	for {
+		switch err := rows.Next(values); {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			c.abandoned = c.abandoned || ctx.Err() != nil
+			return err
+		}
+		if err := use(values); err != nil {
+			c.abandoned = true
+			_ = c.socket.Close() // Otherwise closing the rows would read them all.
+			return err
+		}
+	}
+}
+
+// texts returns a small result, with NULL as "".
+func (c *connection) texts(ctx context.Context, sql string) ([][]string, error) {
+	var rows [][]string
+	err := c.query(ctx, sql, func(values []driver.Value) error {
+		row := make([]string, len(values))
+		for i, value := range values {
+			if text, ok := value.([]byte); ok {
+				row[i] = string(text)
+			} else if value != nil {
+				row[i] = fmt.Sprint(value)
+			}
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+// number reads a value of texts. It is 0 for NULL.
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+func (c *connection) close() { _ = c.driver.Close() }
