@@ -2,8 +2,7 @@
 
 GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
 VENV := .build/venv/bin
-PAIMON_ROWS := 5000000
-PAIMON_TABLE := .build/bench/paimon-$(PAIMON_ROWS)/events
+SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
 BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh .build/bin/bench -bare .build/bin/bare
 
 .PHONY: build demo test lint bench bench-quick bench-programs python-env clean
@@ -16,7 +15,7 @@ demo: build python-env
 
 test:
 	scripts/python-env.sh pyspark
-	scripts/postgres.sh go test -timeout 30m ./...
+	$(SERVERS) go test -timeout 30m ./...
 	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
@@ -27,23 +26,18 @@ lint: $(GOLANGCI_LINT) python-env
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 
-bench: bench-programs $(PAIMON_TABLE)
+bench: bench-programs
 	scripts/peers-env.sh
-	$(BENCH) -paimon $(PAIMON_TABLE) -peers $(CURDIR)/.build/peers -workload '$(WORKLOAD)'
+	$(BENCH) -peers $(CURDIR)/.build/peers -workload '$(WORKLOAD)'
 
 bench-quick: bench-programs
-	$(BENCH) -paimon examples/paimon/orders -quick
+	$(BENCH) -quick
 
 bench-programs: build python-env
 	go build -o .build/bin/ ./bench ./bench/bare
 
 python-env:
 	@scripts/python-env.sh
-
-$(PAIMON_TABLE):
-	rm -rf $@.partial
-	scripts/paimon-writer.sh Main bench $@.partial $(PAIMON_ROWS)
-	mv $@.partial $@
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.build/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

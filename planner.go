@@ -72,7 +72,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		return blame(err)
 	}
 	env := sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates}
-	env.IsUTC = sync.OnceValue(func() bool { return q.conn.duck.IsUTC(q.ctx) })
+	env.Settings = sync.OnceValue(func() sqltree.Settings { return q.conn.duck.Settings(q.ctx) })
 	if q.explained {
 		env.ColumnNames = func(statement string) []string { return q.conn.duck.ColumnNames(q.ctx, statement) }
 	}

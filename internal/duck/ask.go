@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/scant-sql/scant/internal/duck/sqltree"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -47,11 +49,16 @@ func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// IsUTC reports whether the connection is known to keep Gregorian time in UTC.
-func (c *Conn) IsUTC(ctx context.Context) bool {
-	answer, err := c.queryText(ctx, `SELECT lower("system".main.current_setting('TimeZone')) IN ('utc', 'etc/utc', 'gmt', 'etc/gmt')
-		AND "system".main.current_setting('Calendar') = 'gregorian'`)
-	return err == nil && answer == "true"
+// Settings reads the settings that change what expressions mean. If it cannot, none is taken for plain.
+func (c *Conn) Settings(ctx context.Context) sqltree.Settings {
+	rows, err := c.queryTexts(ctx, strings.ReplaceAll(`SELECT
+		lower(@('TimeZone')) IN ('utc', 'etc/utc', 'gmt', 'etc/gmt') AND @('Calendar') = 'gregorian',
+		@('error_on_division_by_zero') AND @('ieee_floating_point_ops'),
+		@('default_collation') = ''`, "@", `"system".main.current_setting`))
+	if err != nil {
+		return sqltree.Settings{}
+	}
+	return sqltree.Settings{UTC: rows[0][0] == "true", PlainDivision: rows[0][1] == "true", PlainText: rows[0][2] == "true"}
 }
 
 // EstimateRows returns the optimiser's guess of how many rows a query gives.

@@ -60,7 +60,7 @@ func (a *aggregateCall) Translate(resolve plan.Resolver) (connector.Aggregate, s
 		return call, "sources are not asked to compute " + a.String()
 	}
 
-	t := translator{resolve: resolve, isUTC: a.expr.isUTC}
+	t := translator{resolve: resolve, settings: a.expr.settings}
 	if len(arguments) == 1 {
 		call.Input = t.expr(arguments[0])
 	}

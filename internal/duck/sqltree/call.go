@@ -47,6 +47,13 @@ func (t *translator) call(tree object, declared arrow.DataType) connector.Expr {
 		return t.inSessionZone(call)
 	}
 	call.Type = resultType(call, declared)
+	switch {
+	case call.Type == nil:
+	case slices.Contains([]string{"/", "//", "%"}, name) && !t.settings().PlainDivision:
+		return t.standIn(call.String(), "the session has changed what dividing by zero does")
+	case connector.TypeOf(call.Args[0]).ID() == arrow.STRING && !t.settings().PlainText:
+		return t.standIn(call.String(), "the session has a default collation")
+	}
 	if negated {
 		return connector.Not{Input: call}
 	}

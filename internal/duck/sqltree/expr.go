@@ -14,8 +14,8 @@ import (
 type expr struct {
 	tree object
 	// name says how EXPLAIN shows a column.
-	name  func(plan.ColumnID) string
-	isUTC func() bool
+	name     func(plan.ColumnID) string
+	settings func() Settings
 }
 
 func (e *expr) Uses() []plan.ColumnID { return uses(e.tree) }
@@ -39,7 +39,7 @@ func isPure(value any) bool {
 }
 
 func (e *expr) Translate(resolve plan.Resolver) (connector.Expr, string) {
-	t := translator{resolve: resolve, isUTC: e.isUTC}
+	t := translator{resolve: resolve, settings: e.settings}
 	if translated := t.expr(e.tree); t.reason == "" {
 		return translated, ""
 	}
@@ -50,7 +50,7 @@ func (e *expr) String() string { return e.describe([]object{e.tree}) }
 
 // describe shows parts of the expression.
 func (e *expr) describe(trees []object) string {
-	t := translator{isUTC: func() bool { return false }, resolve: func(id plan.ColumnID) (connector.Expr, string) {
+	t := translator{settings: func() Settings { return Settings{} }, resolve: func(id plan.ColumnID) (connector.Expr, string) {
 		return connector.Column{Name: e.name(id)}, ""
 	}}
 	texts := make([]string, len(trees))
@@ -109,9 +109,9 @@ var mirrored = map[connector.CompareOp]connector.CompareOp{
 // A translator turns the tree into connector expressions. For what has no such
 // form it records the reason and returns a stand-in, good only for display.
 type translator struct {
-	resolve plan.Resolver
-	isUTC   func() bool
-	reason  string
+	resolve  plan.Resolver
+	settings func() Settings
+	reason   string
 }
 
 func (t *translator) standIn(text, reason string) connector.Expr {

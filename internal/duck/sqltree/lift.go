@@ -24,11 +24,21 @@ type Env struct {
 	Seed func() int64
 	// Aggregates names every aggregate function.
 	Aggregates []string
-	// IsUTC reports whether the session tells the time of day and the date as UTC does.
-	IsUTC func() bool
+	// Settings is asked only for an expression whose meaning they decide.
+	Settings func() Settings
 	// ColumnNames, if set, returns the column names of a statement in JSON, or none.
 	// It lets EXPLAIN name the columns of local tables and files.
 	ColumnNames func(statement string) []string
+}
+
+// Settings say which of a session's settings have the values that connectors assume.
+type Settings struct {
+	// UTC is set when the date and the time of day are those of UTC.
+	UTC bool
+	// PlainDivision is set when dividing by zero does what it does by default.
+	PlainDivision bool
+	// PlainText is set when text has no default collation.
+	PlainText bool
 }
 
 // A Tree is an exported statement together with its plan.

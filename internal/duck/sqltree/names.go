@@ -17,7 +17,7 @@ type columnName struct {
 }
 
 func (t *Tree) expr(tree object) *expr {
-	return &expr{tree, func(id plan.ColumnID) string { return cmp.Or(t.names[id].name, id.Name) }, t.env.IsUTC}
+	return &expr{tree, func(id plan.ColumnID) string { return cmp.Or(t.names[id].name, id.Name) }, t.env.Settings}
 }
 
 // qualifiedExpr is expr with each column's table shown.
@@ -25,7 +25,7 @@ func (t *Tree) qualifiedExpr(tree object) *expr {
 	return &expr{tree, func(id plan.ColumnID) string {
 		column := t.names[id]
 		return strings.TrimPrefix(column.table+"."+cmp.Or(column.name, id.Name), ".")
-	}, t.env.IsUTC}
+	}, t.env.Settings}
 }
 
 func (t *Tree) nameColumns(ids []plan.ColumnID, names []columnName) {

@@ -37,7 +37,7 @@ func (t *translator) inSessionZone(call connector.Call) connector.Expr {
 	switch {
 	case !isPart && call.Name != "date_trunc":
 		return t.standIn(call.String(), "sources are not offered "+call.Name+" of a timestamp with a time zone")
-	case !t.isUTC():
+	case !t.settings().UTC:
 		return t.standIn(call.String(), dependsOnZone)
 	}
 	last := len(call.Args) - 1
@@ -56,7 +56,7 @@ func (t *translator) zonedCast(cast connector.Cast) connector.Expr {
 		return cast
 	case !isLocalTime(from) && !isLocalTime(cast.Type):
 		return t.standIn(cast.String(), "sources are not offered this cast of a timestamp with a time zone")
-	case !t.isUTC():
+	case !t.settings().UTC:
 		return t.standIn(cast.String(), dependsOnZone)
 	case isZoned(from):
 		return castTo(atUTC(cast.Input), cast.Type)
