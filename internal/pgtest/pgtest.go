@@ -90,10 +90,10 @@ func joinValues(rows [][][]byte) []string {
 }
 
 // loggedStatement matches a log entry, whose further lines start with a tab.
-var loggedStatement = regexp.MustCompile(`^(?:statement|execute [^:]*): (.*(?:\n\t.*)*)`)
+var loggedStatement = regexp.MustCompile(`^statement: (COPY \(.*(?:\n\t.*)*)`)
 
-// Statements returns the statements that the database has received, oldest
-// first, from the server's own log. Those that read rows start with "COPY (".
+// Statements returns the statements that have read rows from the database, oldest
+// first, from the server's own log. They start with "COPY (".
 func Statements(t testing.TB, databaseURL string) []string {
 	t.Helper()
 	name := Query(t, databaseURL, "SELECT current_database()")[0]

@@ -1,8 +1,11 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"sync"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,27 +20,49 @@ const (
 	maxBatchBytes  = 2 << 20
 )
 
-// Batcher gathers a statement's rows into Arrow batches, and keeps at most two
-// batches ahead of the reader.
+// rangeBatches is how many batches hold a whole range of a table.
+const rangeBatches = 10
+
+// Batcher gathers a statement's rows into Arrow batches, and keeps a bounded
+// number ahead of the reader.
 type Batcher struct {
 	ctx     context.Context
 	schema  *arrow.Schema
 	columns []array.Builder
 	full    chan arrow.RecordBatch
+	hurried chan struct{}
+	hurry   func()
 
 	// mu is held while a row is added and while a full batch waits to be sent.
 	mu          sync.Mutex
 	rows, bytes int
 	rowLimit    int
+	// spool holds the batches that follow those in full.
+	spool spool
 }
 
-func newBatcher(ctx context.Context, schema *arrow.Schema) *Batcher {
-	b := &Batcher{ctx: ctx, schema: schema, full: make(chan arrow.RecordBatch, 1), rowLimit: firstBatchRows}
+// newBatcher makes room for a whole range if the statement runs ahead of its turn.
+func newBatcher(ctx context.Context, schema *arrow.Schema, ahead bool) *Batcher {
+	b := &Batcher{ctx: ctx, schema: schema, hurried: make(chan struct{})}
+	b.hurry = sync.OnceFunc(func() { close(b.hurried) })
 	for _, field := range schema.Fields() {
 		b.columns = append(b.columns, array.NewBuilder(memory.DefaultAllocator, field.Type))
 	}
+	b.full, b.rowLimit = make(chan arrow.RecordBatch, 1), firstBatchRows
+	if ahead {
+		b.full, b.rowLimit = make(chan arrow.RecordBatch, rangeBatches), b.maxRows()
+	}
 	return b
 }
+
+func (b *Batcher) maxRows() int {
+	return min(maxBatchRows, max(firstBatchRows, maxBatchValues/max(1, len(b.columns))))
+}
+
+// Hurry tells the statement that another waits for what it holds. If its reader
+// stalls from now on, it sets its remaining rows aside in a temporary file, and so
+// comes to its end. Any goroutine may call it, any number of times.
+func (b *Batcher) Hurry() { b.hurry() }
 
 // Column returns the builder of a column, which is the same for the whole
 // statement. It may be appended to only within AddRow.
@@ -59,16 +84,30 @@ func (b *Batcher) AddRow(fill func() (bytes int, err error)) error {
 	if b.rows < b.rowLimit && b.bytes < maxBatchBytes {
 		return nil
 	}
-	b.rowLimit = min(4*b.rowLimit, maxBatchRows, max(firstBatchRows, maxBatchValues/max(1, len(b.columns))))
+	b.rowLimit = min(4*b.rowLimit, b.maxRows())
 	batch := b.cut()
 	b.reserveLike(batch)
-	select {
-	case b.full <- batch:
-		return nil
-	case <-b.ctx.Done():
-		batch.Release()
-		return b.ctx.Err()
+	return b.send(batch)
+}
+
+func (b *Batcher) send(batch arrow.RecordBatch) error {
+	hurried := b.hurried
+	var stalled <-chan time.Time
+	for waiting := b.spool.isEmpty(); waiting; {
+		select {
+		case b.full <- batch:
+			return nil
+		case <-b.ctx.Done():
+			batch.Release()
+			return b.ctx.Err()
+		case <-hurried:
+			hurried, stalled = nil, time.After(patience)
+		case <-stalled:
+			waiting = false
+		}
 	}
+	defer batch.Release()
+	return cmp.Or(b.ctx.Err(), b.spool.add(batch))
 }
 
 // takePartial returns the rows gathered so far. It returns nil if there are none,
@@ -78,10 +117,24 @@ func (b *Batcher) takePartial() arrow.RecordBatch {
 		return nil
 	}
 	defer b.mu.Unlock()
-	if b.rows == 0 || len(b.full) > 0 {
+	if b.rows == 0 || len(b.full) > 0 || !b.spool.isEmpty() {
 		return nil
 	}
 	return b.cut()
+}
+
+// rest yields the rows that follow those in full, once the statement has ended.
+func (b *Batcher) rest() iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		for batch, err := range b.spool.batches() {
+			if !yield(batch, err) {
+				return
+			}
+		}
+		if b.rows > 0 {
+			yield(b.cut(), nil)
+		}
+	}
 }
 
 func (b *Batcher) cut() arrow.RecordBatch {

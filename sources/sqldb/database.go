@@ -16,7 +16,8 @@ import (
 // their Databases are equal.
 type Database interface {
 	// Run adds all of the statement's rows to out, or returns an error. It stops
-	// the statement before it returns. It must never wait for another Run.
+	// the statement before it returns. It may wait for another Run only after
+	// it has called [Batcher.Hurry] on that one's batcher.
 	Run(ctx context.Context, statement Statement, out *Batcher, meter *connector.Meter) error
 }
 
@@ -38,7 +39,7 @@ type Table struct {
 	// EstimatedBytes is the size of the stored rows, or zero when unknown.
 	EstimatedBytes int64
 	// Keys are sets of positions in Columns that no two rows agree on, NULLs aside.
-	// Like all statistics, they steer plans and never decide an answer.
+	// They steer plans and never decide an answer.
 	Keys [][]int
 	// RangeKey is nil for a table that cannot be read in parts.
 	RangeKey *RangeKey
@@ -58,6 +59,10 @@ type RangeKey struct {
 	Literal func(int64) string
 	// Readers is the most ranges that may be read at once. Zero leaves that to the cores.
 	Readers int
+	// Share, if set, is called once for each read in ranges, after Span. They then run on the
+	// returned Database, and done is called when all have returned. A nil Database means
+	// that the scan must be read by one statement.
+	Share func(context.Context) (ranges Database, done func(), err error)
 }
 
 // Column is a column of a Table.
@@ -72,6 +77,7 @@ type Column struct {
 
 // Statistics is what the catalog knows of a column's values. Any part may be left zero.
 type Statistics struct {
+	// NotNull also decides answers, so it is set only where the database enforces it.
 	NotNull bool
 	// Indexed is set when the column leads an index.
 	Indexed bool
@@ -95,6 +101,9 @@ type Value struct {
 
 // Unreadable adds the column's place to the reason why one of its values cannot be read.
 func (c *Column) Unreadable(reason error) error {
+	if c.Table.Name == "" {
+		return fmt.Errorf("the database's result for %s cannot be read: %w; correct the values that it is computed from", c.Name, reason)
+	}
 	return fmt.Errorf("table %s, column %q: %w; correct the value, or read the column through a view that casts it",
 		c.Table, c.Name, reason)
 }

@@ -44,7 +44,7 @@ func (s *scan) PushSample(_ context.Context, sample connector.TableSample) (conn
 	sampled := *s
 	sampled.step = tableStep{step.table, sampling}
 	sampled.samples = []connector.TableSample{sample}
-	sampled.estimatedRows = sampled.estimate()
+	sampled.estimate = sampled.guess()
 	return connector.Accept(&sampled), nil
 }
 
@@ -100,7 +100,7 @@ func (s *scan) columnsFor(values []connector.Expr) []*Column {
 	return columns
 }
 
-func (s *scan) PushSampledJoin(_ context.Context, req connector.SampledJoinRequest) (connector.Answer, error) {
+func (s *scan) PushSampledJoin(ctx context.Context, req connector.SampledJoinRequest) (connector.Answer, error) {
 	name := s.dialect.Name()
 	right, ok := req.Right.(*scan)
 	switch {
@@ -121,7 +121,11 @@ func (s *scan) PushSampledJoin(_ context.Context, req connector.SampledJoinReque
 	}
 	joined := s.then(joinStep{req.Type, right, conjuncts(req.Condition)}, columns)
 	joined.samples = slices.Concat(s.samples, right.samples)
-	return joined.answer(connector.Accept)
+	answer, err := joined.answer(connector.Accept)
+	if answer.Scan != nil {
+		err = joined.probeKeys(ctx)
+	}
+	return answer, err
 }
 
 func (s *scan) PushLimit(ctx context.Context, req connector.LimitRequest) (connector.Answer, error) {

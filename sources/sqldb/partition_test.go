@@ -33,7 +33,8 @@ func (g generator) Run(ctx context.Context, _ Statement, out *Batcher, _ *connec
 
 // batchSizes reads at most limit batches.
 func (g generator) batchSizes(t *testing.T, limit int) (sizes []int, err error) {
-	p := partition{database: g, schema: arrow.NewSchema([]arrow.Field{{Name: "b", Type: arrow.BinaryTypes.Binary}}, nil)}
+	p := partition{database: g, count: 1, readers: 1, statement: func(int64) (Statement, error) { return Statement{}, nil },
+		schema: arrow.NewSchema([]arrow.Field{{Name: "b", Type: arrow.BinaryTypes.Binary}}, nil)}
 	for batch, err := range p.Read(t.Context(), connector.ReadRequest{Meter: new(connector.Meter)}) {
 		if err != nil {
 			return sizes, err

@@ -21,8 +21,8 @@ type scan struct {
 	columns []*Column
 
 	// samples are those of all the scan's tables, from left to right.
-	samples       []connector.TableSample
-	estimatedRows float64
+	samples  []connector.TableSample
+	estimate estimate
 }
 
 // step is what a scan does to the rows of its input. Its expressions count through
@@ -71,14 +71,14 @@ var _ interface {
 // NewScan returns a scan of all of a table's rows and columns.
 func NewScan(database Database, dialect Dialect, table *Table) connector.Scan {
 	s := &scan{database: database, dialect: dialect, step: tableStep{table: table}, columns: table.Columns}
-	s.estimatedRows = s.estimate()
+	s.estimate = s.guess()
 	return s
 }
 
 // then returns the scan that applies a step to s.
 func (s *scan) then(next step, columns []*Column) *scan {
 	result := &scan{database: s.database, dialect: s.dialect, step: next, input: s, columns: columns, samples: s.samples}
-	result.estimatedRows = result.estimate()
+	result.estimate = result.guess()
 	return result
 }
 
@@ -122,8 +122,8 @@ func (s *scan) Describe() connector.Description {
 		statement.SQL = err.Error()
 	}
 	description := connector.Description{
-		EstimatedRows: int64(math.Ceil(min(s.estimatedRows, 1<<62))),
-		Details:       []connector.Detail{{Name: "Remote", Value: oneLine.Replace(statement.SQL)}},
+		EstimatedRows: int64(math.Ceil(min(s.estimate.rows, 1<<62))),
+		Details:       append([]connector.Detail{{Name: "Remote", Value: oneLine.Replace(statement.SQL)}}, s.rangeDetails()...),
 	}
 	if tables := s.tables(); len(tables) == 1 {
 		description.Table = tables[0].Name

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/sqldb"
@@ -23,21 +24,39 @@ FROM (SELECT) one LEFT JOIN (pg_catalog.pg_class c JOIN pg_catalog.pg_namespace 
   ON ` + readableKindSQL + ` AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
 ORDER BY 2, 3`
 
-	// A table that was never analysed is guessed to have rows of 100 bytes.
-	columnsSQL = `SELECT c.oid, n.nspname, c.relkind::text, c.relhassubclass,
-  CASE WHEN c.reltuples > 0 THEN c.reltuples::int8 ELSE coalesce(pg_catalog.pg_relation_size(c.oid), 0) / 100 END,
-  coalesce(a.attname, ''), coalesce(a.atttypid, 0), coalesce(a.atttypmod, 0), coalesce(a.attndims, 0),
-  coalesce(a.attcollation, 0),
-  EXISTS (SELECT FROM pg_catalog.pg_collation l WHERE l.oid = a.attcollation AND NOT l.collisdeterministic OFFSET 0)
-FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-WHERE n.nspname = coalesce(nullif($1::text, ''), ` + defaultSchemaSQL + `) AND c.relname = $2::text AND ` + readableKindSQL + `
-ORDER BY a.attnum`
+	// The look-ups of a table take its schema, which may be empty, and its name.
+	schemaSQL   = `coalesce(nullif($1::text, ''), ` + defaultSchemaSQL + `)`
+	tableOIDSQL = `(SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+  WHERE n.nspname = ` + schemaSQL + ` AND c.relname = $2::text AND ` + readableKindSQL + `)`
 
-	descendantsSQL = `WITH RECURSIVE tree(oid) AS (
-  SELECT $1::oid UNION SELECT i.inhrelid FROM pg_catalog.pg_inherits i JOIN tree ON i.inhparent = tree.oid)
-SELECT bool_or(c.relkind = 'f'), coalesce(sum(c.reltuples) FILTER (WHERE c.relkind = 'r' AND c.reltuples > 0), 0)::int8
-FROM tree JOIN pg_catalog.pg_class c USING (oid)`
+	// A table's members are itself and its partitions or children. One that has grown since
+	// it was analysed keeps its rows per block. One never analysed gets 10 bytes a column.
+	relationSQL = `WITH RECURSIVE tree(oid, root) AS (
+  SELECT ` + tableOIDSQL + `, true
+  UNION SELECT i.inhrelid, false FROM pg_catalog.pg_inherits i JOIN tree ON i.inhparent = tree.oid)
+SELECT ` + schemaSQL + `, pg_catalog.current_setting('server_version_num')::int,
+  max(c.oid::int8) FILTER (WHERE root), max(c.relkind::text) FILTER (WHERE root), count(*),
+  bool_or(c.relkind = 'f'), bool_and(c.relkind = 'p' OR c.relam = 2), max(bytes / block), sum(bytes)::int8,
+  sum(CASE WHEN c.relkind = 'f' THEN greatest(c.reltuples, 0)
+    WHEN c.reltuples > 0 AND c.relpages > 0 THEN c.reltuples::float8 / c.relpages * (bytes / block)
+    ELSE bytes / (28 + 10 * c.relnatts) END)::int8
+FROM tree, LATERAL (SELECT * FROM pg_catalog.pg_class WHERE oid = tree.oid OFFSET 0) c,
+  LATERAL (SELECT coalesce(pg_catalog.pg_relation_size(c.oid), 0), pg_catalog.current_setting('block_size')::int OFFSET 0) size(bytes, block)
+HAVING count(*) > 0`
+
+	// Servers before 15 have no datlocprovider, which JSON lets us ask for all the same.
+	columnsSQL = `SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, a.attndims,
+  a.attnotnull AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint k
+    WHERE k.conrelid = a.attrelid AND k.contype = 'n' AND NOT k.convalidated OFFSET 0),
+  a.attcollation,
+  EXISTS (SELECT FROM pg_catalog.pg_collation l WHERE l.oid = a.attcollation AND NOT l.collisdeterministic OFFSET 0),
+  EXISTS (SELECT FROM pg_catalog.pg_collation l WHERE l.oid = a.attcollation AND CASE l.collprovider
+    WHEN 'b' THEN true WHEN 'c' THEN l.collcollate IN ('C', 'POSIX')
+    WHEN 'd' THEN (SELECT CASE coalesce(pg_catalog.to_jsonb(d) ->> 'datlocprovider', 'c')
+      WHEN 'b' THEN true WHEN 'c' THEN d.datcollate IN ('C', 'POSIX') END
+      FROM pg_catalog.pg_database d WHERE d.datname = pg_catalog.current_database()) END OFFSET 0)
+FROM pg_catalog.pg_attribute a WHERE a.attrelid = ` + tableOIDSQL + ` AND a.attnum > 0 AND NOT a.attisdropped
+ORDER BY a.attnum`
 
 	typeSQL = `SELECT t.typtype::text, t.typname, t.typbasetype, t.typtypmod, t.typndims,
   ARRAY(SELECT e.enumlabel::text FROM pg_catalog.pg_enum e WHERE e.enumtypid = t.oid)
@@ -47,11 +66,36 @@ FROM pg_catalog.pg_type t WHERE t.oid = $1::oid`
 // firstUserOID is the lowest OID of an object that does not come with the server.
 const firstUserOID = 16384
 
-// relation is what the dialect needs to know of a table.
+// relation is what the dialect and the reader need to know of a table.
 type relation struct {
+	oid uint32
 	// kind is pg_class.relkind.
 	kind            string
 	hasForeignChild bool
+	// members counts the table and its partitions, and blocks is the length of the longest.
+	members, blocks int64
+	// isHeap is set when all members store their rows in PostgreSQL's own way.
+	isHeap  bool
+	columns []declaration
+}
+
+// lookUp runs catalog queries. They are a query's first use of the server, so they
+// find the connections that died while idle, and then try once more on a new one.
+func (s *session) lookUp(ctx context.Context, queries func(*pgx.Conn) error) error {
+	var lost bool
+	try := func(conn *pgxpool.Conn) error {
+		err := queries(conn.Conn())
+		if lost = conn.Conn().IsClosed(); lost {
+			cancelUntil(conn.Conn().PgConn().CleanupDone(), conn.Conn().PgConn())
+		}
+		return explainStatement(ctx, err, lost)
+	}
+	err := s.withConn(ctx, try)
+	if err != nil && lost && ctx.Err() == nil {
+		s.pool.Reset()
+		err = s.withConn(ctx, try)
+	}
+	return err
 }
 
 func (s *session) Catalog(ctx context.Context) (connector.Catalog, error) {
@@ -77,7 +121,7 @@ func (s *session) Table(ctx context.Context, req connector.TableRequest) (connec
 	}
 	var scan connector.Scan
 	err := s.lookUp(ctx, func(conn *pgx.Conn) error {
-		table, err := describeTable(ctx, conn, req.Table)
+		table, err := s.describeTable(ctx, conn, req.Table)
 		if err == nil {
 			scan = sqldb.NewScan(s, dialect{encoding: conn.PgConn().ParameterStatus("server_encoding")}, table)
 		}
@@ -86,53 +130,62 @@ func (s *session) Table(ctx context.Context, req connector.TableRequest) (connec
 	return scan, err
 }
 
-// describeTable takes one round trip for a plain table of built-in types.
-func describeTable(ctx context.Context, conn *pgx.Conn, name connector.TableName) (*sqldb.Table, error) {
+// describeTable takes one round trip for a table of built-in types.
+func (s *session) describeTable(ctx context.Context, conn *pgx.Conn, name connector.TableName) (*sqldb.Table, error) {
 	missing := fmt.Errorf("%w: %s", connector.ErrNoTable, name)
 	if text := name.String(); strings.Contains(text, "\x00") || !utf8.ValidString(text) {
 		return nil, missing
 	}
 	var (
-		table       = &sqldb.Table{Name: name}
-		rel         relation
-		oid         uint32
-		hasChildren bool
-		declared    declaration
-		columns     []declaration
+		table      = &sqldb.Table{Name: name}
+		rel        relation
+		version    int
+		indexes    []index
+		statistics []columnStatistics
+		batch      pgx.Batch
 	)
-	rows, _ := conn.Query(ctx, columnsSQL, name.Schema, name.Name) // The rows carry the error.
-	_, err := pgx.ForEachRow(rows, []any{
-		&oid, &table.Name.Schema, &rel.kind, &hasChildren, &table.EstimatedRows, &declared.column,
-		&declared.oid, &declared.modifier, &declared.dimensions, &declared.collation, &declared.nondeterministic,
-	}, func() error {
-		columns = append(columns, declared)
-		return nil
+	batch.Queue(relationSQL, name.Schema, name.Name).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&table.Name.Schema, &version, &rel.oid, &rel.kind, &rel.members,
+			&rel.hasForeignChild, &rel.isHeap, &rel.blocks, &table.EstimatedBytes, &table.EstimatedRows)
 	})
-	switch {
-	case sqlState(err) == untranslatableCharacter, err == nil && len(columns) == 0:
+	batch.Queue(columnsSQL, name.Schema, name.Name).Query(func(rows pgx.Rows) (err error) {
+		rel.columns, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (d declaration, err error) {
+			err = row.Scan(&d.number, &d.column, &d.oid, &d.modifier, &d.dimensions, &d.notNull,
+				&d.collation, &d.nondeterministic, &d.byteOrder)
+			return d, err
+		})
+		return err
+	})
+	collect(&batch, &indexes, indexesSQL, name.Schema, name.Name)
+	collect(&batch, &statistics, statisticsSQL, name.Schema, name.Name)
+	switch err := conn.SendBatch(ctx, &batch).Close(); {
+	case sqlState(err) == untranslatableCharacter, errors.Is(err, pgx.ErrNoRows):
 		return nil, missing
 	case err != nil:
 		return nil, err
-	case declared.oid == 0:
+	case len(rel.columns) == 0:
 		return nil, errors.New("table " + table.Name.String() + " has no columns")
 	}
 
-	if hasChildren {
-		var total int64
-		if err := conn.QueryRow(ctx, descendantsSQL, oid).Scan(&rel.hasForeignChild, &total); err != nil {
-			return nil, err
-		}
-		table.EstimatedRows = max(table.EstimatedRows, total)
-	}
-	table.Native = rel
 	types := userTypes{}
-	for _, column := range columns {
-		if column, err = types.resolve(ctx, conn, column); err != nil {
+	for i, declared := range rel.columns {
+		declared, err := types.resolve(ctx, conn, declared)
+		if err != nil {
 			return nil, err
 		}
-		typ := mapType(column)
-		table.Columns = append(table.Columns, &sqldb.Column{Table: table.Name, Name: column.column, Type: typ.arrow, Native: typ})
+		// Foreign tables and inheriting children need not keep to a constraint.
+		declared.notNull = declared.notNull && !rel.hasForeignChild && (rel.members == 1 || rel.kind == "p")
+		rel.columns[i] = declared
+		typ := mapType(declared)
+		table.Columns = append(table.Columns, &sqldb.Column{
+			Table: table.Name, Name: declared.column, Type: typ.arrow, Native: typ, Stats: sqldb.Statistics{NotNull: declared.notNull},
+		})
 	}
+	addIndexes(table, rel.columns, indexes)
+	for _, column := range statistics {
+		column.addTo(table)
+	}
+	table.Native, table.RangeKey = rel, s.blockRanges(rel, version)
 	return table, nil
 }
 

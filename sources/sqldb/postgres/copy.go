@@ -2,12 +2,12 @@ package postgres
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/sqldb"
@@ -18,37 +18,14 @@ var copyHeader = []byte("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\
 
 var (
 	copyTrailer  = []byte{0xff, 0xff}
-	errMalformed = errors.New("PostgreSQL sent rows that do not fit the table's columns; if the table was just altered, run the query again")
+	errMalformed = errors.New("PostgreSQL sent rows that do not fit the columns that Scant expected")
 )
 
 // meterStep is how many bytes are counted at a time, to keep the shared meter cheap.
 const meterStep = 32 << 10
 
-func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {
-	rows := &copyRows{out: out, meter: meter}
-	for i, column := range statement.Columns {
-		builder := out.Column(i)
-		rows.fields = append(rows.fields, field{column, builder, newDecoder(column.Native.(*columnType).wire, builder)})
-	}
-	defer rows.flushMeter()
-
-	return s.withConn(ctx, func(conn *pgx.Conn) error {
-		meter.Requests.Add(1)
-		tag, err := conn.PgConn().CopyTo(ctx, rows, "COPY ("+statement.SQL+") TO STDOUT (FORMAT binary)")
-		switch {
-		case rows.err != nil:
-			return rows.err
-		case err != nil:
-			return explainStatement(ctx, err, conn.IsClosed())
-		case tag.RowsAffected() != rows.count:
-			return errMalformed
-		}
-		return nil
-	})
-}
-
 // copyRows decodes the output of a binary COPY. The protocol sends one row a
-// message, with the header before the first, and pgx writes one message at a time.
+// message, with the header before the first.
 type copyRows struct {
 	fields []field
 	out    *sqldb.Batcher
@@ -57,7 +34,15 @@ type copyRows struct {
 	started   bool
 	count     int64
 	unmetered int
-	err       error
+}
+
+func newCopyRows(columns []*sqldb.Column, out *sqldb.Batcher, meter *connector.Meter) *copyRows {
+	rows := &copyRows{out: out, meter: meter}
+	for i, column := range columns {
+		builder := out.Column(i)
+		rows.fields = append(rows.fields, field{column, builder, newDecoder(column.Native.(*columnType).wire, builder)})
+	}
+	return rows
 }
 
 type field struct {
@@ -66,23 +51,32 @@ type field struct {
 	decode  decoder
 }
 
-func (r *copyRows) Write(message []byte) (int, error) {
-	if r.unmetered += len(message); r.unmetered >= meterStep {
+func (r *copyRows) receive(message pgproto3.BackendMessage) error {
+	switch message := message.(type) {
+	case *pgproto3.CopyData:
+		return r.add(message.Data)
+	case *pgproto3.CommandComplete:
+		if pgconn.NewCommandTag(string(message.CommandTag)).RowsAffected() != r.count {
+			return errMalformed
+		}
+	}
+	return nil
+}
+
+func (r *copyRows) add(row []byte) error {
+	if r.unmetered += len(row); r.unmetered >= meterStep {
 		r.flushMeter()
 	}
-	row := message
 	if !r.started {
-		if row, r.started = bytes.CutPrefix(message, copyHeader); !r.started {
-			r.err = errMalformed
-			return 0, r.err
+		if row, r.started = bytes.CutPrefix(row, copyHeader); !r.started {
+			return errMalformed
 		}
 	}
 	if len(row) == 0 || bytes.Equal(row, copyTrailer) {
-		return len(message), nil
+		return nil
 	}
 	r.count++
-	r.err = r.out.AddRow(func() (int, error) { return len(row), r.decodeRow(row) })
-	return len(message), r.err
+	return r.out.AddRow(func() (int, error) { return len(row), r.decodeRow(row) })
 }
 
 func (r *copyRows) flushMeter() {

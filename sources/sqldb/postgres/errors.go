@@ -69,7 +69,7 @@ func explainConnect(err error, config *pgconn.Config) error {
 		case unknownDatabase:
 			next = "check the database name in the URL"
 		case tooManyConnections:
-			next = "raise the server's connection limit, or read fewer of its tables in one query"
+			next = "raise the server's connection limit, or try again when it is less busy"
 		}
 		return fmt.Errorf("PostgreSQL at %s refused the connection: %s; %s", address, server.Message, next)
 	}

@@ -4,8 +4,11 @@ package postgres
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -37,8 +40,8 @@ func New(url string) (*Source, error) {
 	if err != nil {
 		return nil, explainConfig(err)
 	}
-	// A scan holds its connection until the engine has read it, which may be only
-	// after another scan has started. Any bound could therefore deadlock.
+	// Each session bounds its own connections. A bound here would let a query whose
+	// rows nobody reads hold up all others.
 	config.MaxConns = math.MaxInt32
 	config.MinConns, config.MinIdleConns = 0, 0
 	config.MaxConnIdleTime = idleTimeout
@@ -67,9 +70,33 @@ func New(url string) (*Source, error) {
 	return &Source{pool}, nil
 }
 
-// Begin starts one query's use of the database.
-func (s *Source) Begin(context.Context, connector.Query) (connector.Session, error) {
-	return &session{s.pool}, nil
+// connectionsSetting bounds the connections that one query holds on one source.
+const connectionsSetting = "postgres.connections"
+
+// Settings declares postgres.connections.
+func (s *Source) Settings() []connector.Setting {
+	return []connector.Setting{{Name: connectionsSetting, Default: "16", Check: func(value string) error {
+		_, err := parseConnections(value)
+		return err
+	}}}
+}
+
+func parseConnections(value string) (int, error) {
+	count, err := strconv.Atoi(value)
+	if err != nil || count < 1 {
+		return 0, errors.New("it takes a whole number of connections, from 1")
+	}
+	return count, nil
+}
+
+// Begin starts one query's use of the database. All its scans see one snapshot,
+// which is taken when the first one starts.
+func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Session, error) {
+	connections, err := parseConnections(query.Settings[connectionsSetting])
+	if err != nil {
+		return nil, fmt.Errorf("setting %s: %w", connectionsSetting, err)
+	}
+	return newSession(s.pool, connections), nil
 }
 
 // Close closes the connections.
@@ -77,10 +104,3 @@ func (s *Source) Close() error {
 	s.pool.Close()
 	return nil
 }
-
-// session borrows a connection for each statement, and so has nothing to close.
-type session struct {
-	pool *pgxpool.Pool
-}
-
-func (s *session) Close() error { return nil }

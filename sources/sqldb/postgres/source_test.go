@@ -83,16 +83,6 @@ func TestCatalog(t *testing.T) {
 	sqltest.WantError(t, err, "takes no options")
 }
 
-func TestAScanTakesTwoStatementsOnOneConnection(t *testing.T) {
-	url := pgtest.Database(t, "CREATE TABLE t AS SELECT 1 AS id")
-	sqltest.WantRows(t, sqltest.Table(t, begin(t, url), "t").Rows(), "1")
-	statements := slices.DeleteFunc(pgtest.Statements(t, url), func(s string) bool { return s == "-- ping" })
-	if len(statements) != 2 {
-		t.Errorf("got statements %q", statements)
-	}
-	sqltest.WantRows(t, pgtest.Query(t, url, "SELECT count(*)"+ourConnections), "1")
-}
-
 func TestConnectionsAreReadOnly(t *testing.T) {
 	session := begin(t, pgtest.Database(t, "CREATE SEQUENCE s; CREATE VIEW writing AS SELECT nextval('s')"))
 	sqltest.WantError(t, sqltest.Table(t, session, "writing").Err(), "read-only")
@@ -146,29 +136,6 @@ func TestAConnectionThatDiedWhileIdleIsReplaced(t *testing.T) {
 	sqltest.Table(t, session, "t")
 	sqltest.WantRows(t, pgtest.Query(t, url, "SELECT pg_terminate_backend(pid, 10000)"+ourConnections), "t")
 	sqltest.WantRows(t, sqltest.Table(t, session, "t").Rows(), "1")
-}
-
-func TestATableAlteredUnderAScanIsAnError(t *testing.T) {
-	url := pgtest.Database(t, "CREATE TABLE t AS SELECT 1 AS id")
-	table := sqltest.Table(t, begin(t, url), "t")
-	pgtest.Query(t, url, "ALTER TABLE t ALTER id TYPE int8")
-	sqltest.WantError(t, table.Err(), "altered")
-}
-
-func TestOpenScansNeverWaitForEachOther(t *testing.T) {
-	const scans = 20
-	url := pgtest.Database(t, stalling)
-	table := sqltest.Table(t, begin(t, url+"&pool_max_conns=1"), "stalling")
-	for range scans {
-		next, stop := iter.Pull2(read(t, t.Context(), table))
-		defer stop()
-		if _, err, _ := next(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got := len(running(t, url)); got != scans {
-		t.Errorf("%d statements are running", got)
-	}
 }
 
 // asNewUser returns the URL for a new role, named after the database, that has no privileges.

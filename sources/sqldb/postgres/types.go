@@ -15,10 +15,13 @@ import (
 // declaration is a column as the catalog declares it.
 type declaration struct {
 	column               string
+	number               int16
+	notNull              bool
 	oid                  uint32
 	modifier, dimensions int32
 	collation            uint32
 	nondeterministic     bool
+	byteOrder            bool
 	inDomain, citext     bool
 	// labels are an enum's.
 	labels []string
@@ -37,6 +40,8 @@ type columnType struct {
 
 	// bytewise is set when = and LIKE always do.
 	bytewise bool
+	// sortsAsBytes is set when <, >, and sorting do too.
+	sortsAsBytes bool
 	// family is shared by columns whose = with each other does.
 	family string
 	// equalsExactly, if set, reports whether = with a constant does.
@@ -103,7 +108,7 @@ func mapTextType(d declaration) *columnType {
 	case d.oid == pgtype.TextOID || d.oid == pgtype.VarcharOID:
 		typ.asText, typ.equalsLoosely = false, true
 		if !d.nondeterministic {
-			typ.bytewise = true
+			typ.bytewise, typ.sortsAsBytes = true, d.byteOrder
 			typ.family = fmt.Sprint("text ", d.collation)
 			typ.equalsExactly = func(string) bool { return true }
 		}

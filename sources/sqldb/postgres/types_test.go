@@ -28,7 +28,6 @@ func firstColumn(t testing.TB, scan connector.Scan, use func(arrow.Array)) {
 
 func TestTypes(t *testing.T) {
 	url := pgtest.Database(t, `CREATE DOMAIN price AS numeric(6, 2); CREATE DOMAIN fee AS price; CREATE TYPE mood AS ENUM ('ok')`)
-	session := begin(t, url)
 	for i, c := range []struct{ declared, value, typ, want string }{
 		{"bool", "t", "bool", "true"},
 		{"int2", "-32768", "int16", "-32768"},
@@ -53,6 +52,13 @@ func TestTypes(t *testing.T) {
 		{"json", `{"a":1}`, "utf8", `{"a":1}`},
 		{"jsonb", `{"a":1}`, "utf8", `{"a": 1}`},
 		{"mood", "ok", "utf8", "ok"},
+		{"varchar(3)", "a ", "utf8", "a "},
+		{"inet", "10.0.0.1/8", "utf8", "10.0.0.1/8"},
+		{"timetz", "01:02:03+04", "utf8", "01:02:03+04"},
+		{"bit(3)", "101", "utf8", "101"},
+		{"oid", "4294967295", "utf8", "4294967295"},
+		{"name", "a", "utf8", "a"},
+		{"int4range", "[1,3]", "utf8", "[1,4)"},
 		{"point", "(1,2)", "utf8", "(1,2)"},
 		{"int[]", "[0:2]={1,NULL,3}", "list<item: int32, nullable>", "[1,null,3]"},
 		{"char(3)[]", "{a}", "list<item: utf8, nullable>", `["a"]`},
@@ -63,7 +69,7 @@ func TestTypes(t *testing.T) {
 		t.Run(c.declared, func(t *testing.T) {
 			name := fmt.Sprint("t", i)
 			pgtest.Query(t, url, fmt.Sprintf("CREATE TABLE %[1]s (v %s); INSERT INTO %[1]s VALUES ('%[3]s'), (NULL)", name, c.declared, c.value))
-			table := sqltest.Table(t, session, name)
+			table := sqltest.Table(t, begin(t, url), name)
 			if got := table.Column("v").Type.String(); got != c.typ {
 				t.Errorf("got type %s, want %s", got, c.typ)
 			}
@@ -83,7 +89,6 @@ func TestInfinitiesStayInfinite(t *testing.T) {
 
 func TestNumericsKeepEveryDigit(t *testing.T) {
 	url := pgtest.Database(t)
-	session := begin(t, url)
 	for _, scale := range []int32{0, 1, 2, 3, 4, 5, 19, 37, 38} {
 		name := fmt.Sprint("t", scale)
 		// Runs of digits of every length, at every distance from the point.
@@ -92,7 +97,7 @@ func TestNumericsKeepEveryDigit(t *testing.T) {
 			FROM generate_series(1, 38) n, generate_series(0, 38 - n) zeros, unnest(ARRAY['', '-']) sign
 			UNION ALL SELECT 0::numeric(38, %[2]d)`, name, scale), "SELECT v FROM "+name)
 		var got []string
-		firstColumn(t, sqltest.Table(t, session, name), func(a arrow.Array) {
+		firstColumn(t, sqltest.Table(t, begin(t, url), name), func(a arrow.Array) {
 			for _, value := range a.(*array.Decimal128).Values() {
 				got = append(got, sqldb.DecimalText(value, scale))
 			}
