@@ -14,7 +14,9 @@ import (
 
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/mysqltest"
 	"github.com/scant-sql/scant/internal/pgtest"
+	"github.com/scant-sql/scant/sources/sqldb/mysql"
 	"github.com/scant-sql/scant/sources/sqldb/postgres"
 	"github.com/scant-sql/scant/sources/sqldb/sqlite"
 )
@@ -233,6 +235,20 @@ func postgresSource(t *testing.T, setup ...string) (connector.Source, string) {
 	return source, url
 }
 
+// mysqlSource returns a source on a new database, and the database.
+func mysqlSource(t *testing.T, server mysqltest.Server, setup ...string) (connector.Source, *mysqltest.Database) {
+	t.Helper()
+	db := server.Database(t, setup...)
+	source, err := mysql.New(db.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source, db
+}
+
+// standardSQL has MySQL read a set-up as the other databases do.
+const standardSQL = "SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES'"
+
 // eachDatabase runs a test with src attached to each SQL database in turn.
 func eachDatabase(t *testing.T, setup []string, test func(*testing.T, client)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, open(t, sources{"src": sqliteSource(t, setup...)})) })
@@ -240,9 +256,13 @@ func eachDatabase(t *testing.T, setup []string, test func(*testing.T, client)) {
 		source, _ := postgresSource(t, setup...)
 		test(t, open(t, sources{"src": source}))
 	})
+	mysqltest.Each(t, func(t *testing.T, server mysqltest.Server) {
+		source, _ := mysqlSource(t, server, append([]string{standardSQL}, setup...)...)
+		test(t, open(t, sources{"src": source}))
+	})
 }
 
-// shop sets up the same rows in PostgreSQL, SQLite and DuckDB. Some orders have
+// shop sets up the same rows in each database and in DuckDB. Some orders have
 // no user, some users have no order, and every column but id has NULLs.
 var shop = []string{
 	`CREATE TABLE users (id BIGINT PRIMARY KEY, name TEXT, city BIGINT)`,

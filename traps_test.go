@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/mysqltest"
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
@@ -41,6 +42,10 @@ func TestPushdownTraps(t *testing.T) {
 	t.Run("postgres", func(t *testing.T) {
 		source, _ := postgresSource(t, setup["postgres"]...)
 		runTraps(t, source, traps["postgres"])
+	})
+	mysqltest.Each(t, func(t *testing.T, server mysqltest.Server) {
+		source, _ := mysqlSource(t, server, setup["mysql"]...)
+		runTraps(t, source, traps["mysql"])
 	})
 }
 
