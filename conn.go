@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/pushdown"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -15,6 +16,7 @@ type Conn struct {
 	engine   *Engine
 	duck     *duck.Conn
 	pushdown bool
+	disabled pushdown.Disabled
 	// settings holds the sources' settings that differ from their defaults.
 	settings map[string]string
 	// inTransaction is set between the user's own BEGIN and its end.

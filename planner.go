@@ -80,7 +80,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	if err != nil {
 		return err, nil
 	}
-	filters, err := pushdown.Negotiate(q.ctx, tree.Root)
+	filters, err := pushdown.Negotiate(q.ctx, tree.Root, q.conn.disabled)
 	if err != nil {
 		return nil, err
 	}

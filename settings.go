@@ -6,15 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/pushdown"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const pushdownSetting = "pushdown"
 
-// Set changes a setting, as SET does in SQL. Scant's own is pushdown; with it
-// false, sources are offered nothing and the query runs as written. A name with a
-// dot, such as python.timeout, belongs to an attached source. Any other is one of
-// DuckDB's, such as TimeZone or memory_limit.
+// Set changes a setting, as SET does in SQL. With pushdown false, sources are offered
+// nothing and the query runs as written; disabled_pushdowns turns off single offers,
+// as in "join, pg.filter". A name with a dot, such as python.timeout, belongs to an
+// attached source. Any other is one of DuckDB's, such as TimeZone or memory_limit.
 func (c *Conn) Set(ctx context.Context, name, value string) error {
 	if err := c.checkIdle(); err != nil {
 		return err
@@ -25,12 +27,17 @@ func (c *Conn) Set(ctx context.Context, name, value string) error {
 	return c.duck.Exec(ctx, "SET "+sqltext.QuoteName(name)+" = "+sqltext.QuoteString(value))
 }
 
-func isOwnSetting(name string) bool { return name == pushdownSetting || strings.Contains(name, ".") }
+func isOwnSetting(name string) bool {
+	return name == pushdownSetting || name == pushdown.DisabledSetting || strings.Contains(name, ".")
+}
 
 // setOwn restores the default when value is empty.
 func (c *Conn) setOwn(name, value string) error {
-	if name == pushdownSetting {
+	switch name {
+	case pushdownSetting:
 		return c.setPushdown(value)
+	case pushdown.DisabledSetting:
+		return c.disablePushdowns(value)
 	}
 	var known []string
 	for _, source := range c.engine.attached() {
@@ -45,7 +52,7 @@ func (c *Conn) setOwn(name, value string) error {
 		}
 	}
 	if !slices.Contains(known, name) {
-		known = slices.Compact(slices.Sorted(slices.Values(append(known, pushdownSetting))))
+		known = slices.Compact(slices.Sorted(slices.Values(append(known, pushdownSetting, pushdown.DisabledSetting))))
 		return fmt.Errorf("no attached source has the setting %s; beside DuckDB's, there are: %s", name, strings.Join(known, ", "))
 	}
 	c.settings[name] = value
@@ -61,5 +68,20 @@ func (c *Conn) setPushdown(value string) error {
 	default:
 		return fmt.Errorf("%s is true or false, not %q", pushdownSetting, value)
 	}
+	return nil
+}
+
+func (c *Conn) disablePushdowns(value string) error {
+	disabled, err := pushdown.ParseDisabled(value)
+	if err != nil {
+		return err
+	}
+	for _, use := range disabled {
+		isNamed := func(source catalog.Source) bool { return strings.EqualFold(source.Name, use.Source) }
+		if use.Source != "" && !slices.ContainsFunc(c.engine.attached(), isNamed) {
+			return fmt.Errorf("%s: no source is attached as %q", pushdown.DisabledSetting, use.Source)
+		}
+	}
+	c.disabled = disabled
 	return nil
 }

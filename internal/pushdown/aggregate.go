@@ -22,6 +22,10 @@ func (n negotiation) pushAggregate(node *plan.Node, aggregate *plan.Aggregate) e
 		keepAbove(node, work, obstacle(v.node))
 		return nil
 	}
+	if n.disabled.has(Aggregate, v.scan) {
+		node.Keep(work, turnedOff)
+		return nil
+	}
 	pusher, ok := v.scan.Scan.(connector.AggregatePusher)
 	if !ok {
 		node.Keep(work, "the source cannot group rows")

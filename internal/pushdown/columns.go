@@ -87,6 +87,9 @@ func (n negotiation) offerColumns(node *plan.Node, scan *plan.Scan, used map[pla
 	}
 	pusher, ok := scan.Scan.(connector.ColumnPusher)
 	switch {
+	case n.disabled.has(Columns, scan):
+		node.Keep("columns", turnedOff)
+		return nil
 	case !ok:
 		node.Keep("columns", "the source always returns every column")
 		return nil

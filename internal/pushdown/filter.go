@@ -88,9 +88,13 @@ func translateTerms(scan *plan.Scan, stack []*plan.Node) []candidate {
 
 func (n negotiation) offerFilters(scan *plan.Scan, candidates []candidate) error {
 	pusher, ok := scan.Scan.(connector.FilterPusher)
+	reason := "the source cannot apply a filter"
+	if n.disabled.has(Filter, scan) {
+		ok, reason = false, turnedOff
+	}
 	if !ok || len(candidates) == 0 {
 		for _, c := range candidates {
-			keepTerm(c.node, c.term, "the source cannot apply a filter")
+			keepTerm(c.node, c.term, reason)
 		}
 		return nil
 	}

@@ -40,6 +40,8 @@ func (n negotiation) offerJoin(join *plan.Join, leftNode, rightNode *plan.Node, 
 	switch {
 	case left.scan.Source != right.scan.Source:
 		return nil, fmt.Sprintf("its sides are in different sources, %q and %q", left.scan.Source, right.scan.Source), nil
+	case n.disabled.has(Join, left.scan):
+		return nil, turnedOff, nil
 	case len(join.Terms) == 0:
 		return nil, "a cross join would return every pair of rows", nil
 	}

@@ -92,26 +92,41 @@ func keepsEveryRow(node *plan.Node) []*plan.Node {
 
 // offerLimit reports whether the scan now returns just the cut's rows.
 func (n negotiation) offerLimit(v view, c cut) (exact bool, err error) {
-	var answer connector.Answer
-	var line string
-	if len(c.keys) == 0 {
-		v.scan.MaxRows = c.rows
-		answer, line = connector.Refuse("the source cannot apply a limit"), fmt.Sprint("PushedLimit: LIMIT ", c.rows)
-		if pusher, ok := v.scan.Scan.(connector.LimitPusher); ok {
-			answer, err = pusher.PushLimit(n.ctx, connector.LimitRequest{Rows: c.rows})
-		}
-	} else if pusher, ok := v.scan.Scan.(connector.TopNPusher); !ok {
-		answer.Reason = "the connector does not push ORDER BY with LIMIT"
-	} else if order, reason := c.order(v.resolve); reason != "" {
-		answer.Reason = reason
-	} else {
-		line = fmt.Sprintf("PushedTopN: ORDER BY [%s] LIMIT %d", describeOrder(order), c.rows)
-		answer, err = pusher.PushTopN(n.ctx, connector.TopNRequest{Order: order, Rows: c.rows})
+	rule, offer := Limit, n.offerAnyRows
+	if len(c.keys) > 0 {
+		rule, offer = TopN, n.offerTopN
 	}
-	if err != nil {
-		return false, err
+	answer, line := connector.Refuse(turnedOff), ""
+	if !n.disabled.has(rule, v.scan) {
+		if answer, line, err = offer(v, c); err != nil {
+			return false, err
+		}
 	}
 	return takeCut(v, c.work, answer, line) && answer.Exact, nil
+}
+
+// offerAnyRows and offerTopN also return EXPLAIN's line on what they offer.
+func (n negotiation) offerAnyRows(v view, c cut) (connector.Answer, string, error) {
+	v.scan.MaxRows = c.rows
+	pusher, ok := v.scan.Scan.(connector.LimitPusher)
+	if !ok {
+		return connector.Refuse("the source cannot apply a limit"), "", nil
+	}
+	answer, err := pusher.PushLimit(n.ctx, connector.LimitRequest{Rows: c.rows})
+	return answer, fmt.Sprint("PushedLimit: LIMIT ", c.rows), err
+}
+
+func (n negotiation) offerTopN(v view, c cut) (connector.Answer, string, error) {
+	pusher, ok := v.scan.Scan.(connector.TopNPusher)
+	if !ok {
+		return connector.Refuse("the connector does not push ORDER BY with LIMIT"), "", nil
+	}
+	order, reason := c.order(v.resolve)
+	if reason != "" {
+		return connector.Answer{Reason: reason}, "", nil
+	}
+	answer, err := pusher.PushTopN(n.ctx, connector.TopNRequest{Order: order, Rows: c.rows})
+	return answer, fmt.Sprintf("PushedTopN: ORDER BY [%s] LIMIT %d", describeOrder(order), c.rows), err
 }
 
 // takeCut records an answer to a limit, top-N or offset, and reports whether it was taken.

@@ -24,7 +24,9 @@ func (n negotiation) offerLimitAndOffset(v view, c cut, limit *plan.Limit) (err 
 	}
 
 	var answer connector.Answer
-	if pusher, ok := v.scan.Scan.(connector.OffsetPusher); !ok {
+	if n.disabled.has(Offset, v.scan) {
+		answer.Reason = turnedOff
+	} else if pusher, ok := v.scan.Scan.(connector.OffsetPusher); !ok {
 		answer.Reason = "the source cannot skip rows"
 	} else if !exact {
 		answer.Reason = "the source does not apply the limit exactly"

@@ -14,8 +14,8 @@ import (
 
 // Negotiate rewrites the plan in place, and returns what is left to do once the
 // query runs. An error is a source's failure.
-func Negotiate(ctx context.Context, root *plan.Node) (*RuntimeFilters, error) {
-	n := negotiation{ctx: ctx, slices: findSlices(root), limited: limitedJoins(root)}
+func Negotiate(ctx context.Context, root *plan.Node, disabled Disabled) (*RuntimeFilters, error) {
+	n := negotiation{ctx: ctx, disabled: disabled, slices: findSlices(root), limited: limitedJoins(root)}
 	// An item that nothing reads must not come between an operator and its scan.
 	usedColumns(root)
 	simplifyNullSafeKeys(root)
@@ -23,13 +23,14 @@ func Negotiate(ctx context.Context, root *plan.Node) (*RuntimeFilters, error) {
 		return nil, err
 	}
 	pace(root, false, false)
-	runtime := &RuntimeFilters{ctx: ctx, flows: findFlows(root)}
+	runtime := &RuntimeFilters{ctx: ctx, disabled: disabled, flows: findFlows(root)}
 	return runtime, n.pushColumns(root)
 }
 
 type negotiation struct {
-	ctx    context.Context
-	slices map[sliceKey]bool
+	ctx      context.Context
+	disabled Disabled
+	slices   map[sliceKey]bool
 	// limited holds the joins of which a limit reads only the first rows.
 	limited map[*plan.Node]bool
 }

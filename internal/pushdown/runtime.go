@@ -22,8 +22,9 @@ const (
 // RuntimeFilters sends the keys of a local join's small side to the scans on its
 // large side. The join still runs, so a source may return more than the keys ask for.
 type RuntimeFilters struct {
-	ctx   context.Context
-	flows []flow
+	ctx      context.Context
+	disabled Disabled
+	flows    []flow
 }
 
 // A Stager runs parts of the plan ahead of the rest.
@@ -102,7 +103,7 @@ func (r *RuntimeFilters) each(stager Stager, apply func(flow) error) error {
 	}
 	for _, f := range r.flows {
 		for _, key := range f.keys {
-			key.keep(key.whyNot(estimates[f.from]))
+			key.keep(r.whyNot(key, estimates[f.from]))
 		}
 	}
 	r.flows = nil
@@ -113,7 +114,7 @@ func (r *RuntimeFilters) each(stager Stager, apply func(flow) error) error {
 func (r *RuntimeFilters) choose(stager Stager, estimates map[*plan.Node]int64) (best int, paying []flowKey, err error) {
 	best = -1
 	for i, f := range r.flows {
-		if !slices.ContainsFunc(f.keys, func(key flowKey) bool { return key.whyNot(0) == "" }) {
+		if !slices.ContainsFunc(f.keys, func(key flowKey) bool { return r.whyNot(key, 0) == "" }) {
 			continue
 		}
 		if _, known := estimates[f.from]; !known {
@@ -122,7 +123,7 @@ func (r *RuntimeFilters) choose(stager Stager, estimates map[*plan.Node]int64) (
 			}
 		}
 		rows := estimates[f.from]
-		keys := slices.DeleteFunc(slices.Clone(f.keys), func(key flowKey) bool { return key.whyNot(rows) != "" })
+		keys := slices.DeleteFunc(slices.Clone(f.keys), func(key flowKey) bool { return r.whyNot(key, rows) != "" })
 		if len(keys) > 0 && (best < 0 || rows < estimates[r.flows[best].from]) {
 			best, paying = i, keys
 		}
@@ -147,11 +148,13 @@ func (r *RuntimeFilters) settle(applied int, paying []flowKey, estimates map[*pl
 	}
 }
 
-// whyNot says why the key is not worth sending from a side of so many rows, if it is not.
-func (k flowKey) whyNot(fromRows int64) string {
+// whyNot says why a key is not worth sending from a side of so many rows, if it is not.
+func (r *RuntimeFilters) whyNot(k flowKey, fromRows int64) string {
 	rows := cmp.Or(k.to.scan.EstimatedRows(), plan.UnknownRows)
 	_, canFilter := k.to.scan.Scan.(connector.FilterPusher)
 	switch {
+	case r.disabled.has(RuntimeFilter, k.to.scan):
+		return turnedOff
 	case !canFilter:
 		return "the source cannot apply a filter"
 	case rows < minFilteredRows:

@@ -49,6 +49,8 @@ func (n negotiation) offerSample(scan *plan.Scan, sample *connector.TableSample)
 		return connector.Refuse("it samples filtered rows, and a source samples before it filters"), nil
 	case scan.Pushed.Sample != nil:
 		return connector.Refuse("the source already draws one sample of this table"), nil
+	case n.disabled.has(Sample, scan):
+		return connector.Refuse(turnedOff), nil
 	case !canSample:
 		return connector.Refuse("the source cannot draw a sample"), nil
 	case sample.LowerBound == 0 && n.isSlice(scan, sample):
