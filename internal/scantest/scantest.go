@@ -66,7 +66,7 @@ func Read(ctx context.Context, scan connector.Scan, meter *connector.Meter) ([]s
 			values := make([]string, batch.NumCols())
 			for row := range int(batch.NumRows()) {
 				for i, column := range batch.Columns() {
-					values[i] = column.ValueStr(row)
+					values[i] = strings.Clone(column.ValueStr(row))
 				}
 				rows = append(rows, strings.Join(values, "|"))
 			}

@@ -66,7 +66,7 @@ func hoistInLists(node object) {
 	}
 	ids := outputs(ref)
 	for i, item := range inner.list("select_list") {
-		if item.text("type") != "COMPARE_IN" || i >= len(ids) {
+		if item.text("type") != "COMPARE_IN" || i >= len(ids) || slices.Contains(uses(node["group_expressions"]), ids[i]) {
 			continue
 		}
 		in := asObject(deepCopy(item))
