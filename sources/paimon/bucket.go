@@ -23,7 +23,7 @@ type bucketPruner struct {
 func (s *scan) newBucketPruner(ctx context.Context) *bucketPruner {
 	t := s.table
 	positions := t.bucketKey()
-	if len(positions) == 0 || s.combinations(positions) > maxBucketKeys || !t.hasAlwaysHashed(ctx, positions) {
+	if count := s.combinations(positions); len(positions) == 0 || count == 0 || count > maxBucketKeys || !t.hasAlwaysHashed(ctx, positions) {
 		return nil
 	}
 	fields := t.schema.Select(positions)

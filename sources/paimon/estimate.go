@@ -12,8 +12,8 @@ const (
 	guessedRowBytes = 32
 	// These are guesses of the share of rows that a filter keeps, among files that may match.
 	keptByEquality, keptByOther = 0.1, 0.4
-	// fewManifests are read for an estimate. More are left for a limit to read as it needs them.
-	fewManifests = 4
+	// Manifests of so few files are read for an estimate. More are left for a limit to read as it needs them.
+	fewFiles = 5000
 )
 
 func (t *table) estimatedRows() int64 {
@@ -41,7 +41,7 @@ func (s *scan) estimateFiltered(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(s.rowFilters) == 0 && len(matching) > fewManifests {
+	if len(s.rowFilters) == 0 && filesIn(matching) > fewFiles {
 		all, err := t.manifests(ctx)
 		return max(1, int64(float64(t.estimatedRows())*filesIn(matching)/filesIn(all))), err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 	demo "github.com/scant-sql/scant/examples/paimon"
 	"github.com/scant-sql/scant/internal/scantest"
+	"github.com/scant-sql/scant/sources/paimon"
 )
 
 func TestLimitStopsTheMerge(t *testing.T) {
@@ -105,6 +107,54 @@ func TestGate(t *testing.T) {
 				slices.Repeat([]string{"INFO Paimon reader: limit disabled: " + closed}, test.disabled))
 			sameRows(t, logLines(t, &log), want)
 		})
+	}
+}
+
+func TestGateClosesForAWholeTable(t *testing.T) {
+	for name, reason := range map[string]string{
+		"vectors_32":        "the table has deletion vectors",
+		"vectors_append":    "the table has deletion vectors",
+		"partial":           "the merge engine is partial-update",
+		"summed":            "the merge engine is aggregation",
+		"updated$audit_log": "deletes are kept",
+		"first_row":         "",
+	} {
+		var log bytes.Buffer
+		query := connector.Query{Logger: slog.New(slog.NewJSONHandler(&log, nil))}
+		session, err := paimon.New(metadataTables(t)).Begin(t.Context(), query)
+		check(t, err)
+		scan := limit(t, scanIn(t, session, name), 3)
+		rows := scantest.Rows(t, scan)
+		check(t, session.Close())
+
+		summary, line := "disabled: "+reason, "INFO Paimon reader: limit disabled: "+reason
+		if reason == "" {
+			summary, line = "applied", "INFO Paimon reader: limit applied: "
+		}
+		// The first reader gives all that it has, and so no other starts.
+		sameRows(t, logLines(t, &log), []string{line})
+		if got := detail(scan, "ReaderLimit"); got != summary || len(rows) < 3 || (len(rows) == 3) != (reason == "") {
+			t.Errorf("%s: got %d rows, and EXPLAIN says %q", name, len(rows), got)
+		}
+	}
+}
+
+func TestLimitHoldsAcrossSplits(t *testing.T) {
+	for _, name := range []string{"updated", "first_row", "statistics", "history"} {
+		whole := metadataTable(t, name)
+		all := scantest.Rows(t, whole)
+		// With a filter the scan is planned at once, and without one as it is read.
+		isNull := connector.IsNull{Input: scantest.Column(whole, whole.Schema().Field(0).Name)}
+		filtered := where(t, whole, connector.Or{Terms: []connector.Expr{isNull, connector.Not{Input: isNull}}})
+		for _, scan := range []connector.Scan{filtered, metadataTable(t, name)} {
+			for _, n := range []int{1, len(all) / 2, len(all) - 1} {
+				rows := scantest.Rows(t, limit(t, scan, int64(n)))
+				if slices.Sort(rows); len(rows) != n || slices.ContainsFunc(rows, func(row string) bool { return !slices.Contains(all, row) }) {
+					t.Errorf("%s: got %d rows for a limit of %d, or one that is not in the table", name, len(rows), n)
+				}
+			}
+			sameRows(t, scantest.Rows(t, limit(t, scan, int64(len(all)+1))), all)
+		}
 	}
 }
 

@@ -177,19 +177,13 @@ func (t *table) locate(file *dataFile, folder string, vectors map[format.VectorK
 		return nil
 	}
 	file.vector = vectors[format.VectorKey{Partition: file.partition.id, Bucket: file.bucket, File: file.Name}]
-	file.path, err = t.pathOf(file.DataFile, folder)
-	return err
-}
-
-func (t *table) pathOf(file *format.DataFile, folder string) (storage.Path, error) {
+	file.misses = file.misses || file.vector != nil && file.vector.Rows == file.Rows
 	if file.ExternalPath == "" {
-		return t.root.Join(folder, file.Name), nil
+		file.path = t.root.Join(folder, file.Name)
+	} else if file.path, err = t.root.Resolve(file.ExternalPath); err != nil {
+		return fmt.Errorf("data file %s has an external path: %w", file.Name, err)
 	}
-	path, err := t.root.Resolve(file.ExternalPath)
-	if err != nil {
-		err = fmt.Errorf("data file %s has an external path: %w", file.Name, err)
-	}
-	return path, err
+	return nil
 }
 
 func damagedManifest(manifest *format.Manifest, cause error) error {

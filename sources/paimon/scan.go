@@ -28,6 +28,8 @@ type scan struct {
 	gateSummary string
 	// inKeyOrder makes the limit a top-N: each split must give its lowest keys.
 	inKeyOrder bool
+	// backwards makes those its highest keys. They are found by whole sections, not by the reader.
+	backwards bool
 	// partitionOrder is the start of a top-N's order, as far as that is on partition columns.
 	partitionOrder []partitionSortKey
 
@@ -175,6 +177,9 @@ func (s *scan) readerOf(split split, limit int64) connector.Partition {
 		limited := *s
 		limited.limit = limit
 		s = &limited
+	}
+	if s.backwards {
+		return backwardReader{s, split}
 	}
 	return &reader{scan: s, split: split}
 }

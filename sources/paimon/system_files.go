@@ -88,10 +88,7 @@ func (t *table) fileRow(ctx context.Context, manifest *format.Manifest, entry *f
 	if err != nil {
 		return nil, damagedManifest(manifest, err)
 	}
-	location, err := t.pathOf(&file.DataFile, format.BucketFolder(t.schema.PartitionFolder(partition), entry.Bucket))
-	if err != nil {
-		return nil, err
-	}
+	location := t.root.Join(format.BucketFolder(t.schema.PartitionFolder(partition), entry.Bucket), file.Name)
 	var keys [2]any
 	if fields := t.schema.Select(t.keyColumns); t.hasKey() {
 		for i, row := range [][]byte{file.MinKey, file.MaxKey} {

@@ -20,11 +20,12 @@ type partitionSortKey struct {
 }
 
 func (s *scan) PushTopN(ctx context.Context, req connector.TopNRequest) (connector.Answer, error) {
-	if reason := s.checkOrder(req.Order); reason != "" {
+	backwards, reason := s.directionOf(req.Order)
+	if reason != "" {
 		return connector.Refuse("%s", reason), nil
 	}
 	ordered := *s
-	ordered.inKeyOrder, ordered.planned = true, new(once[[]split])
+	ordered.inKeyOrder, ordered.backwards, ordered.planned = true, backwards, new(once[[]split])
 	for _, key := range req.Order {
 		position := s.columns[key.Expr.(connector.Column).Index]
 		index := slices.Index(s.table.partitionColumns, position)
@@ -37,35 +38,55 @@ func (s *scan) PushTopN(ctx context.Context, req connector.TopNRequest) (connect
 	return ordered.acceptLimit(ctx, req.Rows)
 }
 
-// checkOrder says why a bucket's rows do not come in an order, or is empty if they do.
-func (s *scan) checkOrder(order []connector.SortKey) string {
+// directionOf says from which end a bucket's rows are in an order, or why from neither.
+func (s *scan) directionOf(order []connector.SortKey) (backwards bool, reason string) {
 	t := s.table
 	// All of a bucket's matching rows agree on these.
 	isConstant := func(position int) bool { return t.isPartitionColumn(position) || s.combinations([]int{position}) <= 1 }
-	unused := slices.DeleteFunc(slices.Clone(t.keyColumns), isConstant)
-	afterFloat := false
+	keys := slices.DeleteFunc(slices.Clone(t.keyColumns), isConstant)
+	used, afterFloat := 0, false
 	for _, key := range order {
 		column, isColumn := key.Expr.(connector.Column)
 		if !isColumn {
-			return "Paimon's files are not sorted by an expression"
+			return false, "Paimon's files are not sorted by an expression"
 		}
 		switch position := s.columns[column.Index]; {
 		case isConstant(position):
 		case afterFloat:
-			return "Paimon sorts -0.0 before 0.0, so its files are not in order of what follows a float"
+			return false, "Paimon sorts -0.0 before 0.0, so its files are not in order of what follows a float"
 		case !t.hasKey():
-			return "a table with no primary key is not stored in any order"
-		case len(unused) == 0:
+			return false, "a table with no primary key is not stored in any order"
+		case used == len(keys):
 			// The whole key has left no ties.
-		case position != unused[0]:
-			return "the files are sorted by the primary key, whose next column is " + t.schema.Fields[unused[0]].Name
-		case key.Descending:
-			return "the files are sorted by ascending key, and are not read backwards"
+		case position != keys[used]:
+			return false, "the files are sorted by the primary key, whose next column is " + t.schema.Fields[keys[used]].Name
+		case used > 0 && key.Descending != backwards:
+			return false, "the files are sorted by all the key's columns in one direction"
 		default:
-			afterFloat, unused = arrow.IsFloating(column.Type.ID()), unused[1:]
+			used, backwards, afterFloat = used+1, key.Descending, arrow.IsFloating(column.Type.ID())
 		}
 	}
-	return ""
+	return backwards, ""
+}
+
+// backwardReader reads a bucket's sections from the last, each of them whole, until it has enough rows.
+type backwardReader struct {
+	scan  *scan
+	split split
+}
+
+func (r backwardReader) Read(ctx context.Context, req connector.ReadRequest) batches {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		(&reader{scan: r.scan, split: r.split}).passGate(ctx)
+		whole, part, left := *r.scan, r.split, r.scan.limit
+		whole.inKeyOrder, whole.backwards = false, false
+		for _, last := range slices.Backward(r.split.sections) {
+			part.sections = []section{last}
+			if !relay(whole.readerOf(part, 0).Read(ctx, req), yield, func(rows int64) { left -= rows }) || left <= 0 {
+				return
+			}
+		}
+	}
 }
 
 // orderedReader reads the table's partitions in the order of a top-N, until no later one can be among its rows.

@@ -3,11 +3,9 @@ package format
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -29,7 +27,7 @@ func ParquetFields(ctx context.Context, path storage.Path, size int64) (fields F
 	err = guard(func() error {
 		reader, err := file.NewParquetReader(io.NewSectionReader(handle, 0, size))
 		if err == nil {
-			fields, err = FieldsOfParquet(reader.MetaData().Schema)
+			fields, err = fieldsOfParquet(reader.MetaData().Schema)
 		}
 		return err
 	})
@@ -42,9 +40,9 @@ func ParquetFields(ctx context.Context, path storage.Path, size int64) (fields F
 	return fields, nil
 }
 
-// FieldsOfParquet gives each column the Paimon type that holds its values. Where there
+// fieldsOfParquet gives each column the Paimon type that holds its values. Where there
 // is none, it gets a type that is Unreadable.
-func FieldsOfParquet(declared *schema.Schema) (Fields, error) {
+func fieldsOfParquet(declared *schema.Schema) (Fields, error) {
 	layout, err := pqarrow.NewSchemaManifest(declared, nil, &pqarrow.ArrowReadProperties{})
 	if err != nil {
 		return nil, err
@@ -62,7 +60,8 @@ func parquetFields(declared *schema.Schema, nodes []pqarrow.SchemaField) Fields 
 
 var scalarKinds = map[arrow.Type]Kind{
 	arrow.BOOL: Boolean, arrow.INT8: TinyInt, arrow.INT16: SmallInt, arrow.INT32: Int, arrow.INT64: BigInt,
-	arrow.UINT8: SmallInt, arrow.UINT16: Int, arrow.FLOAT32: Float, arrow.FLOAT64: Double, arrow.DATE32: Date,
+	arrow.UINT8: SmallInt, arrow.UINT16: Int, arrow.UINT32: BigInt,
+	arrow.FLOAT32: Float, arrow.FLOAT64: Double, arrow.DATE32: Date,
 }
 
 func parquetType(declared *schema.Schema, node pqarrow.SchemaField) Type {
@@ -77,12 +76,16 @@ func parquetType(declared *schema.Schema, node pqarrow.SchemaField) Type {
 		return Type{Kind: Array, Fields: Fields{{Name: "element", Type: parquetType(declared, node.Children[0])}}}
 	case *arrow.StringType:
 		return Type{Kind: VarChar, Precision: math.MaxInt32, text: "STRING"}
-	case *arrow.BinaryType:
+	case *arrow.Uint64Type:
+		return Type{Kind: Decimal, Precision: 20}
+	case *arrow.BinaryType, *arrow.FixedSizeBinaryType:
 		return Type{Kind: VarBinary, Precision: math.MaxInt32, text: "BYTES"}
 	case *arrow.Decimal128Type:
 		return Type{Kind: Decimal, Precision: int(typ.Precision), Scale: int(typ.Scale), text: strings.ToUpper(typ.String())}
 	case *arrow.Time32Type:
 		return Type{Kind: Time, Precision: 3}
+	case *arrow.Time64Type:
+		return Type{Kind: Time, Precision: 6}
 	case *arrow.TimestampType:
 		// INT96 says nothing of its zone. As in DuckDB, it is a plain timestamp in microseconds.
 		if declared.Column(node.ColIndex).PhysicalType() == parquet.Types.Int96 {
@@ -97,25 +100,4 @@ func parquetType(declared *schema.Schema, node pqarrow.SchemaField) Type {
 		return Type{Kind: kind}
 	}
 	return Type{Kind: Kind("Parquet " + node.Field.Type.String())}
-}
-
-// CheckParquet refuses a file of a format table that has one of the wanted columns with
-// another type. A column that it lacks is NULL.
-func CheckParquet(declared *schema.Schema, wanted Fields) error {
-	own, err := FieldsOfParquet(declared)
-	if err != nil {
-		return err
-	}
-	for _, field := range wanted {
-		if i := own.Index(field.Name); i >= 0 && !sameValues(own[i].Type, field.Type) {
-			return fmt.Errorf("column %q is %s here and %s in the folder's first file: keep files of one schema in a folder",
-				field.Name, own[i].Type, field.Type)
-		}
-	}
-	return nil
-}
-
-func sameValues(a, b Type) bool {
-	return a.Kind == b.Kind && arrow.TypeEqual(a.Arrow(), b.Arrow()) &&
-		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return sameValues(x.Type, y.Type) })
 }

@@ -13,7 +13,9 @@ import (
 // NewFormatSchema makes the schema of a format table: a file's columns, and then those of
 // the partition folders, which take the place of any that have their names.
 func NewFormatSchema(file, partition Fields) *Schema {
-	file = slices.DeleteFunc(file, func(field Field) bool { return partition.Index(field.Name) >= 0 })
+	file = slices.DeleteFunc(file, func(field Field) bool {
+		return slices.ContainsFunc(partition, func(key Field) bool { return strings.EqualFold(key.Name, field.Name) })
+	})
 	s := &Schema{Fields: slices.Concat(file, partition)}
 	for i := range s.Fields {
 		s.Fields[i].ID = i

@@ -50,6 +50,7 @@ public final class MetadataTables {
         tables.appendVectors();
         tables.buckets();
         tables.statistics();
+        tables.printedTypes();
         // Paimon's thread pools would keep the JVM waiting.
         System.exit(0);
     }
@@ -185,6 +186,26 @@ public final class MetadataTables {
         }
         writer.commit(rows);
         ExpectedRows.save(writer.table(), folder.resolve("expected").resolve(name + ".jsonl"));
+    }
+
+    /** Each type that $files prints, both as a partition and as a key. */
+    private void printedTypes() throws Exception {
+        List<DataType> types = List.of(DataTypes.BOOLEAN(), DataTypes.SMALLINT(), DataTypes.FLOAT(), DataTypes.DECIMAL(9, 2),
+                DataTypes.DATE(), DataTypes.TIME(0), DataTypes.TIME(3), DataTypes.TIMESTAMP(0), DataTypes.TIMESTAMP(6),
+                DataTypes.TIMESTAMP(9), DataTypes.TIMESTAMP_WITH_LOCAL_TIME_ZONE(3));
+        Schema.Builder schema = Schema.newBuilder().option("bucket", "1");
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < 2 * types.size(); i++) {
+            names.add("c" + i);
+            schema.column("c" + i, types.get(i % types.size()));
+        }
+        TableWriter writer = create("printed_types", schema.primaryKey(names).partitionKeys(names.subList(0, types.size())));
+        List<GenericRow> rows = new ArrayList<>();
+        for (int i = 0; i < 8; i++) {
+            rows.add(row(writer.table().rowType().getFieldTypes().stream().map(type -> RandomValues.draw(type, random)).toArray()));
+        }
+        writer.commit(rows);
+        save("printed_types", writer.table());
     }
 
     /** Many tiny files, so that their statistics differ: dense, cut short, and from three schemas. */
