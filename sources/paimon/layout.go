@@ -141,18 +141,17 @@ func kindNames(rows merge.Rows) (arrow.Array, error) {
 }
 
 // finish turns the result of a merge into the scan's rows.
-func (l *layout) finish(rows merge.Rows, err error) (column.Batch, error) {
+func (l *layout) finish(rows merge.Rows, err error) (merge.Rows, error) {
 	if err != nil || rows.Rows == 0 {
-		return column.Batch{}, err
+		return rows, err
 	}
 	columns := l.columnSet(l.carried, rows)
-	output, err := columns.pick(l.scan.columns)
-	if err != nil || len(l.late) == 0 {
-		return output, err
+	if rows.Batch, err = columns.pick(l.scan.columns); err != nil || len(l.late) == 0 {
+		return rows, err
 	}
 	matches, err := columns.match(l.late)
-	if err != nil {
-		return column.Batch{}, err
+	if err == nil {
+		rows.Batch, err = rows.Keep(matches)
 	}
-	return output.Keep(matches)
+	return rows, err
 }

@@ -9,10 +9,8 @@ import (
 	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/sources/paimon/internal/column"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 )
 
@@ -52,12 +50,14 @@ type pass struct {
 
 func (p *pass) done() bool { return p.abandoned || p.wanted == 0 }
 
-func (p *pass) send(rows column.Batch) {
-	if rows.Rows > 0 {
-		rows = rows.Slice(0, int(min(int64(rows.Rows), p.wanted)))
-		p.wanted -= int64(rows.Rows)
-		p.abandoned = !p.yield(array.NewRecordBatch(p.schema, rows.Columns, int64(rows.Rows)), nil)
+func (p *pass) send(rows merge.Rows) {
+	if rows.Rows == 0 {
+		rows.Arena.Release()
+		return
 	}
+	batch := rows.Slice(0, int(min(int64(rows.Rows), p.wanted)))
+	p.wanted -= int64(batch.Rows)
+	p.abandoned = !p.yield(rows.Arena.Lease(p.schema, batch), nil)
 }
 
 // readSections opens the first section alone, and then more and more ahead of the one that it reads.
@@ -131,7 +131,7 @@ func (p *pass) merge(ctx context.Context, runs []*run) error {
 	}
 	type job struct {
 		slab *merge.Slab
-		rows future[column.Batch]
+		rows future[merge.Rows]
 	}
 	var jobs []job
 	defer func() {
@@ -149,7 +149,7 @@ func (p *pass) merge(ctx context.Context, runs []*run) error {
 				return err
 			}
 			p.pace.done += slab.Records()
-			jobs = append(jobs, job{slab, start(func() (column.Batch, error) { return layout.finish(slab.Merge(layout.rules)) })})
+			jobs = append(jobs, job{slab, start(func() (merge.Rows, error) { return layout.finish(slab.Merge(layout.rules)) })})
 		}
 		if err := ctx.Err(); err != nil || len(jobs) == 0 {
 			return err

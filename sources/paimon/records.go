@@ -100,11 +100,7 @@ func (l *layout) open(ctx context.Context, file *dataFile, meter *connector.Mete
 }
 
 func (r *fileReader) read(maxRows int) (*merge.Records, error) {
-	records := &merge.Records{Sequence: r.file.MinSequence, Level: int32(r.file.Level)}
-	// A merge copies what it passes on, so its input can be recycled.
-	if r.merges() {
-		records.Arena = new(column.Arena)
-	}
+	records := &merge.Records{Sequence: r.file.MinSequence, Level: int32(r.file.Level), Arena: new(column.Arena)}
 	batch, err := r.batches.Read(maxRows, records.Arena)
 	if err != nil {
 		return nil, err

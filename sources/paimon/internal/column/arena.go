@@ -8,9 +8,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 )
 
-// An Arena lends recycled memory to what never reaches the engine, such as pages
-// and a merge's inputs. It is safe for concurrent use, and its zero value is ready.
-// A nil Arena allocates from the heap.
+// An Arena lends recycled memory, which need not be cleared or collected and is
+// likely to be in a cache. It is safe for concurrent use, and its zero value is
+// ready. A nil Arena allocates from the heap.
 type Arena struct {
 	mu   sync.Mutex
 	lent []*[]byte

@@ -1,9 +1,9 @@
 // Package column holds the work on Arrow arrays that reading, merging and
 // filtering share.
 //
-// Arrays that may reach the engine come from Go's heap and are left to the garbage
-// collector, so none is freed or written again while the engine reads it. Only
-// those that stay inside the connector may come from an Arena.
+// Inside the connector no array is retained or released. Its memory is either left
+// to the garbage collector, or belongs to an Arena, whose owner knows when all its
+// arrays are done with. Only a Lease, which hands a batch to the engine, counts references.
 package column
 
 import (

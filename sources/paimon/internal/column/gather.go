@@ -33,7 +33,7 @@ func Gather(sources []Batch, spans []Span) (Batch, error) {
 	for i := range gathered.Columns {
 		arrays := each(sources, func(source Batch) arrow.Array { return source.Columns[i] })
 		var err error
-		if gathered.Columns[i], err = gather(arrays, spans, gathered.Rows); err != nil {
+		if gathered.Columns[i], err = gather(nil, arrays, spans, gathered.Rows); err != nil {
 			return Batch{}, err
 		}
 	}
@@ -54,7 +54,7 @@ func (b Batch) Keep(keep func(row int) bool) (Batch, error) {
 	case int(refs[kept-1]-refs[0]) == kept-1:
 		return b.Slice(int(refs[0]), int(refs[0])+kept), nil
 	}
-	return Take([]Batch{b}, refs[:kept])
+	return Take(nil, []Batch{b}, refs[:kept])
 }
 
 // Repeat returns an array that holds the first of values in every row.
@@ -62,24 +62,24 @@ func Repeat(values arrow.Array, rows int) (arrow.Array, error) {
 	return TakeFrom(values, make([]Ref, rows))
 }
 
-func gather(sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) {
+func gather(arena *Arena, sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) {
 	valid := gatherValidity(sources, spans, rows)
 	switch typ := sources[0].DataType().(type) {
 	case *arrow.BooleanType:
 		return New(typ, rows, valid, nil, gatherBits(bitmaps(sources, 1), spans, rows)), nil
 
 	case *arrow.StringType, *arrow.BinaryType:
-		return gatherBytes(sources, spans, rows, valid)
+		return gatherBytes(arena, sources, spans, rows, valid)
 
 	case *arrow.ListType, *arrow.MapType:
-		return gatherLists(sources, spans, rows, valid)
+		return gatherLists(arena, sources, spans, rows, valid)
 
 	case *arrow.StructType:
 		children := make([]arrow.Array, typ.NumFields())
 		for i := range children {
 			fields := each(sources, func(row arrow.Array) arrow.Array { return row.(*array.Struct).Field(i) })
 			var err error
-			if children[i], err = gather(fields, spans, rows); err != nil {
+			if children[i], err = gather(arena, fields, spans, rows); err != nil {
 				return nil, err
 			}
 		}
@@ -88,23 +88,23 @@ func gather(sources []arrow.Array, spans []Span, rows int) (arrow.Array, error) 
 	case arrow.FixedWidthDataType:
 		switch typ.Bytes() {
 		case 1:
-			return New(typ, rows, valid, nil, gatherFixed[uint8](sources, spans, rows)), nil
+			return New(typ, rows, valid, nil, gatherFixed[uint8](arena, sources, spans, rows)), nil
 		case 2:
-			return New(typ, rows, valid, nil, gatherFixed[uint16](sources, spans, rows)), nil
+			return New(typ, rows, valid, nil, gatherFixed[uint16](arena, sources, spans, rows)), nil
 		case 4:
-			return New(typ, rows, valid, nil, gatherFixed[uint32](sources, spans, rows)), nil
+			return New(typ, rows, valid, nil, gatherFixed[uint32](arena, sources, spans, rows)), nil
 		case 8:
-			return New(typ, rows, valid, nil, gatherFixed[uint64](sources, spans, rows)), nil
+			return New(typ, rows, valid, nil, gatherFixed[uint64](arena, sources, spans, rows)), nil
 		case 16:
-			return New(typ, rows, valid, nil, gatherFixed[decimal128.Num](sources, spans, rows)), nil
+			return New(typ, rows, valid, nil, gatherFixed[decimal128.Num](arena, sources, spans, rows)), nil
 		}
 	}
 	return nil, fmt.Errorf("cannot copy values of type %s", sources[0].DataType())
 }
 
-func gatherFixed[T arrow.FixedWidthType](sources []arrow.Array, spans []Span, rows int) []byte {
+func gatherFixed[T arrow.FixedWidthType](arena *Arena, sources []arrow.Array, spans []Span, rows int) []byte {
 	from := each(sources, Values[T])
-	to := make([]T, rows)
+	to := Make[T](arena, rows)
 	next := 0
 	for _, span := range spans {
 		if span.Rows == 1 {
@@ -178,25 +178,27 @@ func gatherOffsets(from [][]int32, spans []Span, rows int) ([]int32, error) {
 	return to, nil
 }
 
-func gatherBytes(sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
+func gatherBytes(arena *Arena, sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
 	fromOffsets, from := each(sources, Offsets), each(sources, Bytes)
 	offsets, err := gatherOffsets(fromOffsets, spans, rows)
 	if err != nil {
 		return nil, err
 	}
-	to := make([]byte, int(offsets[rows])+ShortValue)
+	to := Make[byte](arena, int(offsets[rows])+ShortValue)
 	next := 0
 	for _, span := range spans {
 		starts := fromOffsets[span.Source]
 		start, length := int(starts[span.Start]), int(starts[span.Start+span.Rows]-starts[span.Start])
-		CopyValue(to, next, from[span.Source], start, length)
+		if !CopyShort(to, next, from[span.Source], start, length) {
+			copy(to[next:], from[span.Source][start:start+length])
+		}
 		next += length
 	}
 	return New(sources[0].DataType(), rows, valid, nil, arrow.GetBytes(offsets), to[:next]), nil
 }
 
 // gatherLists serves maps too, as lists of entries.
-func gatherLists(sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
+func gatherLists(arena *Arena, sources []arrow.Array, spans []Span, rows int, valid Validity) (arrow.Array, error) {
 	fromOffsets := each(sources, Offsets)
 	offsets, err := gatherOffsets(fromOffsets, spans, rows)
 	if err != nil {
@@ -210,7 +212,7 @@ func gatherLists(sources []arrow.Array, spans []Span, rows int, valid Validity) 
 		}
 	}
 	from := each(sources, func(list arrow.Array) arrow.Array { return list.(array.ListLike).ListValues() })
-	elements, err := gather(from, inner, int(offsets[rows]))
+	elements, err := gather(arena, from, inner, int(offsets[rows]))
 	if err != nil {
 		return nil, err
 	}

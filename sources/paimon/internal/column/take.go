@@ -30,24 +30,25 @@ func (r Ref) Row() int { return int(r % MaxRefRows) }
 // bulkRows is the mean length of spans at which copying them whole starts to pay.
 const bulkRows = 16
 
-// Take copies rows of batches of the same types. The result shares no memory with them.
-func Take(sources []Batch, refs []Ref) (Batch, error) {
+// Take copies rows of batches of the same types. The result shares no memory with
+// them, and may have some from the arena.
+func Take(arena *Arena, sources []Batch, refs []Ref) (Batch, error) {
 	taken := Batch{Rows: len(refs), Columns: make([]arrow.Array, len(sources[0].Columns))}
 	if len(taken.Columns) == 0 {
 		return taken, nil
 	}
-	spans := spansOf(refs, len(refs)/bulkRows+1)
-	inBulk := spans != nil
+	var spans []Span
+	inBulk := hasLongSpans(refs)
 	for i := range taken.Columns {
 		arrays := each(sources, func(source Batch) arrow.Array { return source.Columns[i] })
 		var err error
 		if inBulk || arrow.IsNested(arrays[0].DataType().ID()) {
 			if spans == nil {
-				spans = spansOf(refs, len(refs))
+				spans = spansOf(refs)
 			}
-			taken.Columns[i], err = gather(arrays, spans, len(refs))
+			taken.Columns[i], err = gather(arena, arrays, spans, len(refs))
 		} else {
-			taken.Columns[i], err = take(arrays, refs)
+			taken.Columns[i], err = take(arena, arrays, refs)
 		}
 		if err != nil {
 			return Batch{}, err
@@ -58,20 +59,26 @@ func Take(sources []Batch, refs []Ref) (Batch, error) {
 
 // TakeFrom is Take for one array.
 func TakeFrom(values arrow.Array, refs []Ref) (arrow.Array, error) {
-	taken, err := Take([]Batch{{Rows: values.Len(), Columns: []arrow.Array{values}}}, refs)
+	taken, err := Take(nil, []Batch{{Rows: values.Len(), Columns: []arrow.Array{values}}}, refs)
 	if err != nil {
 		return nil, err
 	}
 	return taken.Columns[0], nil
 }
 
-// spansOf joins consecutive rows. It returns nil if that makes more than most spans.
-func spansOf(refs []Ref, most int) []Span {
-	spans := make([]Span, 0, min(most, 64))
-	for start, end := 0, 1; start < len(refs); start, end = end, end+1 {
-		if len(spans) == most {
-			return nil
+func hasLongSpans(refs []Ref) bool {
+	breaks := 0
+	for i := 1; i < len(refs) && breaks <= len(refs)/bulkRows; i++ {
+		if refs[i] != refs[i-1]+1 {
+			breaks++
 		}
+	}
+	return breaks <= len(refs)/bulkRows
+}
+
+// spansOf joins consecutive rows.
+func spansOf(refs []Ref) (spans []Span) {
+	for start, end := 0, 1; start < len(refs); start, end = end, end+1 {
 		for end < len(refs) && refs[end] == refs[end-1]+1 && refs[end].Row() > 0 {
 			end++
 		}
@@ -81,7 +88,7 @@ func spansOf(refs []Ref, most int) []Span {
 }
 
 // take copies scalars a row at a time, with no branch that depends on the row.
-func take(sources []arrow.Array, refs []Ref) (arrow.Array, error) {
+func take(arena *Arena, sources []arrow.Array, refs []Ref) (arrow.Array, error) {
 	var valid Validity
 	if hasNulls(sources) {
 		valid.Bits = takeBits(bitmaps(sources, 0), refs)
@@ -91,25 +98,25 @@ func take(sources []arrow.Array, refs []Ref) (arrow.Array, error) {
 	var values []byte
 	switch fixed, _ := typ.(arrow.FixedWidthDataType); {
 	case fixed == nil:
-		return takeBytes(sources, refs, valid)
+		return takeBytes(arena, sources, refs, valid)
 	case fixed.BitWidth() == 1:
 		values = takeBits(bitmaps(sources, 1), refs)
 	case fixed.BitWidth() == 8:
-		values = takeFixed(each(sources, Values[uint8]), refs)
+		values = takeFixed(arena, each(sources, Values[uint8]), refs)
 	case fixed.BitWidth() == 16:
-		values = takeFixed(each(sources, Values[uint16]), refs)
+		values = takeFixed(arena, each(sources, Values[uint16]), refs)
 	case fixed.BitWidth() == 32:
-		values = takeFixed(each(sources, Values[uint32]), refs)
+		values = takeFixed(arena, each(sources, Values[uint32]), refs)
 	case fixed.BitWidth() == 64:
-		values = takeFixed(each(sources, Values[uint64]), refs)
+		values = takeFixed(arena, each(sources, Values[uint64]), refs)
 	default:
-		values = takeFixed(each(sources, Values[decimal128.Num]), refs)
+		values = takeFixed(arena, each(sources, Values[decimal128.Num]), refs)
 	}
 	return New(typ, len(refs), valid, nil, values), nil
 }
 
-func takeFixed[T arrow.FixedWidthType](from [][]T, refs []Ref) []byte {
-	to := make([]T, len(refs))
+func takeFixed[T arrow.FixedWidthType](arena *Arena, from [][]T, refs []Ref) []byte {
+	to := Make[T](arena, len(refs))
 	for i, ref := range refs {
 		to[i] = from[ref.Source()][ref.Row()]
 	}
@@ -130,16 +137,17 @@ func takeBits(from []bitmap, refs []Ref) []byte {
 	return arrow.GetBytes(to)
 }
 
-func takeBytes(sources []arrow.Array, refs []Ref, valid Validity) (arrow.Array, error) {
-	arena := new(Arena)
-	defer arena.Release()
-	starts, offsets := Make[int32](arena, len(refs)), make([]int32, len(refs)+1)
+func takeBytes(arena *Arena, sources []arrow.Array, refs []Ref, valid Validity) (arrow.Array, error) {
+	var scratch Arena
+	defer scratch.Release()
+	starts, offsets := Make[int32](&scratch, len(refs)), Make[int32](arena, len(refs)+1)
+	offsets[0] = 0
 	size := takeOffsets(starts, offsets[1:], each(sources, Offsets), refs)
 	if size > math.MaxInt32 {
 		return nil, errTooLarge
 	}
-	data := make([]byte, size+ShortValue)
-	takeValues(data, starts, offsets[1:], each(sources, Bytes), refs)
+	data := Make[byte](arena, size+ShortValue)
+	takeValues(data, starts, offsets, each(sources, Bytes), refs)
 	return New(sources[0].DataType(), len(refs), valid, nil, arrow.GetBytes(offsets), data[:size]), nil
 }
 
@@ -155,24 +163,38 @@ func takeOffsets(starts, ends []int32, from [][]int32, refs []Ref) (size int) {
 	return size
 }
 
-func takeValues(to []byte, starts, ends []int32, from [][]byte, refs []Ref) {
-	starts, ends = starts[:len(refs)], ends[:len(refs)]
-	next := 0
-	for i, ref := range refs {
-		CopyValue(to, next, from[ref.Source()], int(starts[i]), int(ends[i])-next)
-		next = int(ends[i])
+func takeValues(to []byte, starts, offsets []int32, from [][]byte, refs []Ref) {
+	for i := 0; i < len(refs); i++ {
+		if i += takeShortValues(to, starts[i:], offsets[i:], from, refs[i:]); i < len(refs) {
+			copy(to[offsets[i]:offsets[i+1]], from[refs[i].Source()][starts[i]:])
+		}
 	}
 }
 
+// takeShortValues stops at the first value that CopyShort cannot copy, and counts those before it.
+func takeShortValues(to []byte, starts, offsets []int32, from [][]byte, refs []Ref) int {
+	starts, ends, next := starts[:len(refs)], offsets[1:][:len(refs)], int(offsets[0])
+	for i, ref := range refs {
+		if !CopyShort(to, next, from[ref.Source()], int(uint32(starts[i])), int(ends[i])-next) {
+			return i
+		}
+		next = int(ends[i])
+	}
+	return len(refs)
+}
+
 // ShortValue is the size of a copy that needs neither a call nor a branch on the length.
+// Buffers that have this much spare capacity let their last values be copied that way too.
 const ShortValue = 32
 
-// CopyValue copies length bytes, and may overwrite the ShortValue bytes of to that follow at.
-func CopyValue(to []byte, at int, from []byte, start, length int) {
-	if length <= ShortValue && start+ShortValue <= len(from) {
-		block := [ShortValue]byte(from[start : start+ShortValue])
-		*(*[ShortValue]byte)(to[at : at+ShortValue]) = block
-	} else {
-		copy(to[at:], from[start:start+length])
+// CopyShort copies ShortValue bytes if that covers length and both buffers have the capacity.
+// A loop that makes no other call keeps its variables in registers.
+func CopyShort(to []byte, at int, from []byte, start, length int) bool {
+	if length > ShortValue || start+ShortValue > cap(from) || at+ShortValue > cap(to) {
+		return false
 	}
+	from, to = from[start:start+ShortValue:start+ShortValue], to[at:at+ShortValue:at+ShortValue]
+	*(*[16]byte)(to) = [16]byte(from)
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+	return true
 }

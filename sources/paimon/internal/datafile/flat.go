@@ -58,7 +58,7 @@ func (d *flatDecoder) dropPage()      { d.rowsLeft = 0 }
 func (d *flatDecoder) read(rows int, arena *column.Arena) (physical, error) {
 	var present []byte
 	if d.isOptional {
-		present = make([]byte, (rows+7)/8)
+		present = newBitmap(rows)
 	}
 	d.values.start(rows, arena)
 	for row := 0; row < rows; {

@@ -23,7 +23,7 @@ var libraryBuffers = sync.Pool{New: func() any { return memory.NewResizableBuffe
 
 func newGeneralDecoder(descriptor *schema.Column, info file.LevelInfo, pages *pageReader) *generalDecoder {
 	records := file.NewRecordReader(descriptor, info, arrow.BinaryTypes.Binary, memory.DefaultAllocator, &libraryBuffers)
-	records.SetPageReader(&libraryPages{pages: pages})
+	records.SetPageReader(&libraryPages{descriptor: descriptor, pages: pages})
 	return &generalDecoder{descriptor, records}
 }
 
@@ -80,6 +80,7 @@ type libraryPages struct {
 	// The decoders call only the methods defined here, as they never seek.
 	file.PageReader
 
+	descriptor     *schema.Column
 	pages          *pageReader
 	sentDictionary bool
 	waiting        *page
@@ -96,7 +97,9 @@ func (p *libraryPages) GetDictionaryPage() (*file.DictionaryPage, error) { retur
 
 func (p *libraryPages) Next() bool {
 	if p.current = nil; p.waiting == nil && p.err == nil {
-		p.waiting, p.err = p.pages.next()
+		if p.waiting, p.err = p.pages.next(); p.waiting != nil && isFixedDelta(p.descriptor, p.waiting) {
+			p.waiting, p.err = withoutDeltas(p.descriptor, p.waiting)
+		}
 	}
 	next := p.waiting
 	if next == nil {

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 )
 
 var (
@@ -72,35 +70,43 @@ func (h *hybrid) read(to []uint32) error {
 	return nil
 }
 
+// bitsAt returns at least 57 bits from a position on, with zeros past the end.
+func bitsAt(packed []byte, bit uint) uint64 {
+	if at := int(bit / 8); at+8 <= len(packed) {
+		return littleEndian.Uint64(packed[at:at+8:at+8]) >> (bit % 8)
+	}
+	var word uint64
+	for i, part := range packed[bit/8:] {
+		word |= uint64(part) << (8 * i)
+	}
+	return word >> (bit % 8)
+}
+
 func unpack(to []uint32, packed []byte, bit, width uint) {
 	mask := uint64(1)<<width - 1
 	for i := range to {
-		var word uint64
-		if at := int(bit / 8); at+8 <= len(packed) {
-			word = littleEndian.Uint64(packed[at : at+8])
-		} else {
-			var last [8]byte
-			copy(last[:], packed[at:])
-			word = littleEndian.Uint64(last[:])
-		}
-		to[i], bit = uint32(word>>(bit%8)&mask), bit+width
+		to[i], bit = uint32(bitsAt(packed, bit)&mask), bit+width
 	}
 }
 
-// readBits reads numbers of one bit into a bitmap, from a position on.
+// newBitmap returns zeros, with room to write a word at any position.
+func newBitmap(bits int) []byte { return make([]byte, bits/8+8) }
+
+// readBits reads numbers of one bit into a newBitmap, from a position on.
 func (h *hybrid) readBits(to []byte, at, count int) error {
 	for end := at + count; at < end; {
-		n, err := h.next(end - at)
+		n, err := h.next(min(end-at, 56))
 		if err != nil {
 			return err
 		}
+		bits := -uint64(h.repeated)
 		if h.packed != nil {
-			bitutil.CopyBitmap(h.packed, int(h.bit), n, to, at)
-		} else if h.repeated <= 1 {
-			bitutil.SetBitsTo(to, int64(at), int64(n), h.repeated == 1)
-		} else {
+			bits = bitsAt(h.packed, h.bit)
+		} else if h.repeated > 1 {
 			return errors.New("a run of bits repeats a larger number")
 		}
+		word := to[at/8:]
+		littleEndian.PutUint64(word, uint64(word[0])|bits&(1<<n-1)<<(at%8))
 		at, h.left, h.bit = at+n, h.left-n, h.bit+uint(n)
 	}
 	return nil

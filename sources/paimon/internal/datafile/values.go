@@ -47,7 +47,7 @@ func (b *valueBuffer) start(rows int, arena *column.Arena) {
 	b.physical, b.size = physical{}, 0
 	switch b.width {
 	case bitWidth:
-		b.data = make([]byte, (rows+7)/8)
+		b.data = newBitmap(rows)
 	case varyingWidth:
 		b.data, b.offsets = column.Make[byte](arena, rows*b.meanSize+column.ShortValue), column.Make[int32](arena, rows+1)
 		b.offsets[0] = 0
@@ -72,31 +72,50 @@ func (b *valueBuffer) appendPlain(page []byte, count int) ([]byte, error) {
 	}
 
 	// Each value follows its length.
-	data, size, at, ends := b.data, b.size, 0, b.offsets[first+1:][:count]
-	for i := range ends {
-		if at+4 > len(page) {
+	for ends := b.offsets[first+1:][:count]; ; ends = ends[1:] {
+		copied, at, size := copyShortPlain(b.data, b.size, ends, page)
+		if ends, page, b.size = ends[copied:], page[at:], size; len(ends) == 0 {
+			return page, b.checkSize(0)
+		}
+		if len(page) < 4 || int(littleEndian.Uint32(page)) > len(page)-4 {
 			return nil, errShortPage
 		}
-		length := int(littleEndian.Uint32(page[at : at+4]))
-		if at += 4; length > len(page)-at {
-			return nil, errShortPage
+		end := 4 + int(littleEndian.Uint32(page))
+		if err := b.appendValue(page[4:end]); err != nil {
+			return nil, err
 		}
-		if size+length+column.ShortValue > len(data) {
-			data = grow(data, size+length)
-		}
-		column.CopyValue(data, size, page, at, length)
-		at, size = at+length, size+length
-		ends[i] = int32(size)
+		ends[0], page = int32(b.size), page[end:]
 	}
-	if b.data, b.size = data, size; size > math.MaxInt32 {
-		return nil, errBatchTooLarge
-	}
-	return page[at:], nil
 }
 
-func grow(data []byte, size int) []byte {
-	data = slices.Grow(data, max(size, 2*len(data))+column.ShortValue-len(data))
-	return data[:cap(data)]
+// copyShortPlain stops at the first value that column.CopyShort cannot copy.
+func copyShortPlain(data []byte, size int, ends []int32, page []byte) (copied, at, _ int) {
+	page = slices.Clip(page)
+	for ; copied < len(ends) && at+4 <= len(page); copied++ {
+		length := int(littleEndian.Uint32(page[at : at+4 : at+4]))
+		if !column.CopyShort(data, size, page, at+4, length) {
+			break
+		}
+		at, size = at+4+length, size+length
+		ends[copied] = int32(size)
+	}
+	return copied, at, size
+}
+
+func (b *valueBuffer) appendValue(value []byte) error {
+	if err := b.checkSize(len(value)); err != nil {
+		return err
+	}
+	b.data = append(slices.Grow(b.data[:b.size], len(value)+column.ShortValue), value...)
+	b.size += len(value)
+	return nil
+}
+
+func (b *valueBuffer) checkSize(more int) error {
+	if b.size+more > math.MaxInt32 {
+		return errBatchTooLarge
+	}
+	return nil
 }
 
 // appendCoded looks values up in a dictionary.
@@ -111,7 +130,7 @@ func (b *valueBuffer) appendCoded(dictionary *physical, codes []uint32) error {
 	case 8:
 		lookUp(arrow.GetData[uint64](b.data)[first:], arrow.GetData[uint64](dictionary.data), codes)
 	case varyingWidth:
-		return b.lookUpVarying(b.offsets[first+1:], dictionary, codes)
+		return b.lookUpVarying(b.offsets[first+1:][:len(codes)], dictionary, codes)
 	default:
 		for i, code := range codes {
 			copy(b.data[(first+i)*b.width:], dictionary.data[int(code)*b.width:][:b.width])
@@ -128,25 +147,31 @@ func lookUp[T any](to, dictionary []T, codes []uint32) {
 }
 
 func (b *valueBuffer) lookUpVarying(ends []int32, dictionary *physical, codes []uint32) error {
-	// The slack after the last entry lets it be copied like the others.
-	offsets, entries := dictionary.offsets, dictionary.data[:cap(dictionary.data)]
-	data, size, ends := b.data, b.size, ends[:len(codes)]
+	offsets := dictionary.offsets
+	for i := 0; ; i++ {
+		copied, size := copyShortCoded(b.data, b.size, ends[i:], codes[i:], offsets, dictionary.data)
+		if i, b.size = i+copied, size; i == len(codes) {
+			return b.checkSize(0)
+		}
+		if err := b.appendValue(dictionary.data[offsets[codes[i]]:offsets[codes[i]+1]]); err != nil {
+			return err
+		}
+		ends[i] = int32(b.size)
+	}
+}
+
+// copyShortCoded stops at the first value that column.CopyShort cannot copy.
+func copyShortCoded(data []byte, size int, ends []int32, codes []uint32, offsets []int32, entries []byte) (copied, _ int) {
+	ends = ends[:len(codes)]
 	for i, code := range codes {
 		end, start := int(offsets[int(code)+1]), int(offsets[code])
-		if size+end-start+column.ShortValue > len(data) {
-			if size+end-start > math.MaxInt32 {
-				return errBatchTooLarge
-			}
-			data = grow(data, size+end-start)
+		if !column.CopyShort(data, size, entries, start, end-start) {
+			return i, size
 		}
-		column.CopyValue(data, size, entries, start, end-start)
 		size += end - start
 		ends[i] = int32(size)
 	}
-	if b.data, b.size = data, size; size > math.MaxInt32 {
-		return errBatchTooLarge
-	}
-	return nil
+	return len(codes), size
 }
 
 // finish moves each value to its row, last first so that it can work in place.

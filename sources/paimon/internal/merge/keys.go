@@ -19,6 +19,8 @@ import (
 type Keys struct {
 	// heads hold the first eight bytes of each key, which settle most comparisons.
 	heads []uint64
+	// unusedBits are zero at the end of every head.
+	unusedBits uint8
 	// Key i is data[offsets[i]:offsets[i+1]]. Both are nil if heads hold whole keys.
 	offsets []int64
 	data    []byte
@@ -31,7 +33,7 @@ func NewKeys(columns []arrow.Array) Keys { return NewKeysIn(nil, columns) }
 func NewKeysIn(arena *column.Arena, columns []arrow.Array) Keys {
 	if len(columns) == 1 {
 		if heads := words(arena, columns[0]); heads != nil {
-			return Keys{heads: heads}
+			return Keys{heads: heads, unusedBits: uint8(64 - columns[0].DataType().(arrow.FixedWidthDataType).BitWidth())}
 		}
 	}
 	encoders := make([]encoder, len(columns))

@@ -1,6 +1,33 @@
 package merge
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/scant-sql/scant/sources/paimon/internal/column"
+)
+
+// denseRanks is how many possible ranks per entry make counting them slower than merging.
+const denseRanks = 4
+
+// countingSort suits keys that lie close together, such as serial numbers.
+func countingSort(to, from []entry, highestRank int) {
+	var arena column.Arena
+	defer arena.Release()
+	places := column.Make[uint32](&arena, highestRank+1)
+	clear(places)
+	for _, e := range from {
+		places[e.rank()]++
+	}
+	var next uint32
+	for rank, count := range places {
+		places[rank], next = next, next+count
+	}
+	for _, e := range from {
+		place := &places[e.rank()]
+		to[*place] = e
+		*place++
+	}
+}
 
 // mergeLists merges sorted lists in pairs, back and forth between two buffers. It
 // returns the one that holds the result, and then the other. It overwrites ends.

@@ -59,7 +59,11 @@ const smallTie = 12
 // sort orders entries, and returns them in their own memory or in spare. They are
 // given as lists that each come from one piece, and end at ends.
 func (s *Slab) sort(entries, spare []entry, ends []int) []entry {
-	isExact := s.rank(entries, ends)
+	highest, isExact := s.rank(entries, ends)
+	if isExact && len(ends) > 2 && highest < denseRanks*uint64(len(entries)) {
+		countingSort(spare, entries, int(highest))
+		return spare
+	}
 	entries, spare = mergeLists(entries, spare, ends)
 	if isExact {
 		return entries
@@ -101,8 +105,8 @@ func (s *Slab) key(e entry) key { return key{&s.pieces[e.ref().Source()].Keys, e
 func (s *Slab) compareKeys(a, b entry) int { return s.key(a).compare(s.key(b)) }
 
 // rank gives each entry the 32 bits of its key that best tell the keys apart.
-// It reports whether they tell all of them apart.
-func (s *Slab) rank(entries []entry, ends []int) (isExact bool) {
+// It returns the highest rank, and whether ranks tell all the keys apart.
+func (s *Slab) rank(entries []entry, ends []int) (_ uint64, isExact bool) {
 	lowest, highest, start := s.key(entries[0]), s.key(entries[0]), 0
 	for _, end := range ends {
 		if first := s.key(entries[start]); first.compare(lowest) < 0 {
@@ -123,7 +127,7 @@ func (s *Slab) rank(entries []entry, ends []int) (isExact bool) {
 		}
 		low, high = wordAt(first, shared), wordAt(last, shared)
 	}
-	shift := uint(max(bits.Len64(high-low)-32, 0))
+	shift := uint(max(bits.Len64(high-low)-32, int(lowest.keys.unusedBits)))
 
 	var allBits uint64
 	start = 0
@@ -141,7 +145,7 @@ func (s *Slab) rank(entries []entry, ends []int) (isExact bool) {
 			list[i], allBits = newEntry(distance>>(shift%64), e.ref()), allBits|distance
 		}
 	}
-	return !isText && uint(bits.TrailingZeros64(allBits)) >= shift
+	return (high - low) >> shift, !isText && uint(bits.TrailingZeros64(allBits)) >= shift
 }
 
 // wordAt reads eight bytes of a key, with zeros past its end.

@@ -37,14 +37,17 @@ type Rows struct {
 	column.Batch
 	// Kinds has each row's kind if deletes are kept. If it is nil, all are inserts.
 	Kinds []int8
+	// Arena, if any, holds the rows' memory.
+	Arena *column.Arena
 }
 
 // Alone returns the rows of records that share their keys with no others, which
-// need neither keys nor an order. The rows may share the records' memory.
+// need neither keys nor an order. The rows take over the records' memory.
 func (r *Records) Alone(keepDeletes bool) (rows Rows, err error) {
 	if r.Hidden == nil && (r.Kinds == nil || keepDeletes) {
-		return Rows{r.Batch, r.Kinds}, nil
+		return Rows{r.Batch, r.Kinds, r.Arena}, nil
 	}
+	rows.Arena = r.Arena
 	rows.Batch, err = r.Keep(func(row int) bool {
 		stays := !r.hides(row) && (keepDeletes || !Retracts(r.kind(row)))
 		if stays && keepDeletes {

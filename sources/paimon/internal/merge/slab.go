@@ -140,7 +140,7 @@ func fold(engine Engine, sources []*Records, entries []entry, refs []column.Ref)
 		return sources, refs, nil
 	}
 	var err error
-	if input.Batch, err = column.Take(batches(sources), records); err != nil {
+	if input.Batch, err = column.Take(nil, batches(sources), records); err != nil {
 		return nil, nil, err
 	}
 	folded, err := engine.Fold(input)
@@ -161,7 +161,8 @@ func copyRows(sources []*Records, refs []column.Ref, keepDeletes bool) (rows Row
 		}
 	}
 	if len(refs) > 0 {
-		rows.Batch, err = column.Take(batches(sources), refs)
+		rows.Arena = new(column.Arena)
+		rows.Batch, err = column.Take(rows.Arena, batches(sources), refs)
 	}
 	return rows, err
 }

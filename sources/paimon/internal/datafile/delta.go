@@ -1,0 +1,68 @@
+package datafile
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+)
+
+// isFixedDelta finds the pages that the library cannot decode: values of a fixed
+// width that share prefixes, as Java writes wide decimals in version 2 files.
+func isFixedDelta(descriptor *schema.Column, p *page) bool {
+	return p.encoding == encodings.DeltaByteArray && descriptor.PhysicalType() == parquet.Types.FixedLenByteArray
+}
+
+// withoutDeltas rewrites such a page as a plain one, by decoding its values as if their widths varied.
+func withoutDeltas(descriptor *schema.Column, p *page) (_ *page, err error) {
+	values := p.data[p.repetitionBytes+p.definitionBytes:]
+	for _, maxLevel := range []int16{descriptor.MaxRepetitionLevel(), descriptor.MaxDefinitionLevel()} {
+		if maxLevel > 0 && p.kind == file.PageTypeDataPage {
+			if _, values, err = cutBits(values); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// The count of values follows the sizes of their blocks.
+	var count uint64
+	for rest, i := values, 0; i < 3 && len(values) > 0; i++ {
+		var size int
+		if count, size = binary.Uvarint(rest); size <= 0 {
+			return nil, errShortPage
+		}
+		rest = rest[size:]
+	}
+	width := widthOf(descriptor)
+	if count > uint64(p.values) || int64(count)*int64(width) > maxPageSize {
+		return nil, errors.New("a page has an impossible number of values")
+	}
+
+	varying := schema.NewColumn(schema.NewByteArrayNode("", parquet.Repetitions.Required, -1), 0, 0)
+	header := pageHeader{kind: file.PageTypeDataPage, values: int32(count), encoding: p.encoding, plainSize: int32(len(values))}
+	pages := &libraryPages{descriptor: varying, pages: new(pageReader), waiting: &page{header, values}}
+	//nolint:staticcheck // No other constructor of a typed reader takes our pages.
+	reader := file.NewColumnReader(varying, pages, memory.DefaultAllocator, &libraryBuffers).(*file.ByteArrayColumnChunkReader)
+
+	plain := &page{p.pageHeader, slices.Clone(p.data[:len(p.data)-len(values)])}
+	for batch, left := make([]parquet.ByteArray, 1024), int(count); left > 0; {
+		_, read, err := reader.ReadBatchInPage(int64(min(left, len(batch))), batch, nil, nil)
+		if err != nil {
+			return nil, err
+		} else if read == 0 {
+			return nil, errShortPage
+		}
+		for _, value := range batch[:read] {
+			if len(value) != width {
+				return nil, errors.New("a value has not the width of its column")
+			}
+			plain.data = append(plain.data, value...)
+		}
+		left -= read
+	}
+	plain.encoding, plain.plainSize = encodings.Plain, int32(len(plain.data))
+	return plain, nil
+}
