@@ -194,8 +194,15 @@ func (r *Reader) Close() error {
 
 func (r *Reader) blame(err error) error { return r.req.Path.Blame("data file", err) }
 
+// A refusal names a part of Parquet that cannot be read.
+type refusal string
+
+func (r refusal) Error() string {
+	return string(r) + " is not supported: rewrite the file with Parquet's usual settings"
+}
+
 // decode runs work on a file's bytes. A failure, or a panic, means damage unless
-// the store or a well-formed value is at fault.
+// the store, a well-formed value or a missing feature is at fault.
 func decode(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -205,6 +212,9 @@ func decode(work func() error) (err error) {
 	err = work()
 	if _, isValue := errors.AsType[format.ValueError](err); isValue {
 		return fmt.Errorf("%w: leave the column out of the query", err)
+	}
+	if _, isRefusal := errors.AsType[refusal](err); isRefusal {
+		return err
 	}
 	if _, isStore := errors.AsType[*fs.PathError](err); isStore || err == nil {
 		return err

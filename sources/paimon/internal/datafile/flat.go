@@ -117,7 +117,7 @@ func (d *flatDecoder) startPage() error {
 		data = data[page.repetitionBytes:]
 		d.present, data = hybrid{data: data[:page.definitionBytes], width: 1}, data[page.definitionBytes:]
 	case d.isOptional && page.definitionEncoding != encodings.RLE:
-		return fmt.Errorf("a page's levels have the encoding %s", page.definitionEncoding)
+		return refusal(fmt.Sprintf("the encoding %s for NULLs", page.definitionEncoding))
 	case d.isOptional:
 		if d.present, data, err = cutBits(data); err != nil {
 			return err

@@ -166,9 +166,12 @@ func (in *input) readFooter(req Request) (*metadata.FileMetaData, error) {
 	if err != nil {
 		return nil, err
 	}
+	if string(trailer[4:]) == "PARE" {
+		return nil, refusal("encryption")
+	}
 	footer := span{end: in.size - trailerBytes}
 	if footer.start = footer.end - int64(binary.LittleEndian.Uint32(trailer)); string(trailer[4:]) != mark || !in.holds(footer) {
-		return nil, errors.New("it does not end with a plain Parquet footer")
+		return nil, errors.New("it does not end with a Parquet footer")
 	}
 	data, err := in.fetch(footer).slice(footer)
 	if err != nil {

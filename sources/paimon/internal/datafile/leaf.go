@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"errors"
+	"fmt"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -83,6 +84,14 @@ func (r *leafReader) startGroup(group int, locations []pageLocation, rows []span
 	chunk, err := r.source.footer.RowGroup(group).ColumnChunk(r.index)
 	if err != nil {
 		return err
+	}
+	for _, encoding := range chunk.Encodings() {
+		if encoding > encodings.ByteStreamSplit {
+			return refusal(fmt.Sprintf("the encoding number %d", encoding))
+		}
+	}
+	if chunk.CryptoMetadata() != nil {
+		return refusal("encryption")
 	}
 	r.isFlat, r.decoder, r.row = isFlat(r.descriptor, chunk), nil, 0
 	return r.pages.open(r.source.input, chunk, locations, rows)
