@@ -12,7 +12,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-// session is a warm engine with one source, attached as src.
+// session is a warm engine with at most one source, attached as src.
 type session struct {
 	ctx    context.Context
 	engine *scant.Engine
@@ -25,7 +25,10 @@ func openSession(ctx context.Context, source connector.Source) (*session, error)
 		return nil, err
 	}
 	s := &session{ctx: ctx, engine: engine}
-	if err = engine.Attach("src", source); err == nil {
+	if source != nil {
+		err = engine.Attach("src", source)
+	}
+	if err == nil {
 		s.conn, err = engine.Connect()
 	}
 	if err != nil {
@@ -76,6 +79,11 @@ func (s *session) rows(sql string) ([]string, error) {
 		}
 	})
 	return rows, err
+}
+
+// rowsWithin is rows under another context.
+func (s *session) rowsWithin(ctx context.Context, sql string) ([]string, error) {
+	return (&session{ctx, s.engine, s.conn}).rows(sql)
 }
 
 // referenceRows is rows with pushdown off.

@@ -27,11 +27,11 @@ SPARK_SETTINGS = {
 }
 
 
-def start_spark() -> Any:
+def start_spark(changed: dict[str, str] | None = None) -> Any:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ["PYSPARK_PYTHON"] = sys.executable
     os.environ["PYTHONPATH"] = os.path.dirname(products.__file__)
-    return SparkSession.builder.config(map=SPARK_SETTINGS).getOrCreate()
+    return SparkSession.builder.config(map=SPARK_SETTINGS | (changed or {})).getOrCreate()
 
 
 def start_sail() -> Any:

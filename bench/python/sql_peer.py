@@ -1,0 +1,179 @@
+"""Runs SQL over PostgreSQL and local files in one of Scant's peers.
+
+    sql_peer.py scanner|adbc|spark-partitioned|spark-pushing LAYOUT JDBC_JAR
+
+LAYOUT is JSON: "keys" gives an integer column for each table in the database that
+SCANT_TEST_POSTGRES names, and "files" the path of each other table.
+
+The first line of the output is empty, or says why the engine cannot run. Then each
+line of the input is a query, or "receive TABLE" to read a table and drop its rows.
+Each is answered by a JSON list of rows, whose values are joined by "|".
+"""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+Rows = Sequence[Sequence[object]]
+Names = dict[str, str]
+
+
+class Engine(Protocol):
+    def query(self, sql: str) -> Rows: ...
+    def receive(self, table: str) -> None: ...
+
+
+def open_duckdb(files: Names) -> Any:
+    import duckdb
+
+    duck = duckdb.connect(config={"autoinstall_known_extensions": False, "preserve_insertion_order": False})
+    duck.execute("SET enable_progress_bar = false")
+    for name, path in files.items():
+        (duck.read_csv if path.endswith(".csv") else duck.read_parquet)(path).create_view(name)
+    return duck
+
+
+class Scanner:
+    """DuckDB's postgres extension, if `INSTALL postgres` has been run in this environment."""
+
+    def __init__(self, url: str, keys: Names, files: Names) -> None:
+        self.duck = open_duckdb(files)
+        if not self.duck.sql("FROM duckdb_extensions() WHERE extension_name = 'postgres_scanner' AND installed").fetchall():
+            raise LookupError("its extension is not installed")
+        self.duck.execute(f"LOAD postgres; ATTACH '{url}' AS pg (TYPE postgres, READ_ONLY)")
+        for name in keys:
+            self.duck.execute(f"CREATE VIEW {name} AS FROM pg.{name}")
+
+    def query(self, sql: str) -> Rows:
+        return list(self.duck.execute(sql).fetchall())
+
+    def receive(self, table: str) -> None:
+        for _ in self.duck.execute(f"FROM {table}").to_arrow_reader():
+            pass
+
+
+class ADBC:
+    """Reads the columns that a query names, all its tables at once, for DuckDB to compute on."""
+
+    def __init__(self, url: str, keys: Names, files: Names) -> None:
+        from adbc_driver_postgresql import dbapi
+
+        self.duck = open_duckdb(files)
+        self.cursors = {name: dbapi.connect(url, autocommit=True).cursor() for name in keys}
+        # The driver gives a numeric as text, so each column comes with the cast that restores it.
+        self.columns: dict[str, Names] = {}
+        for name, cursor in self.cursors.items():
+            cursor.execute(
+                "SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute"
+                f" WHERE attrelid = '{name}'::regclass AND attnum > 0"
+            )
+            self.columns[name] = {column: f"CAST({column} AS {typ}) AS {column}" for column, typ in cursor.fetchall()}
+
+    def read(self, table: str, columns: Sequence[str]) -> Any:
+        self.cursors[table].execute(f"SELECT {', '.join(columns)} FROM {table}")
+        return self.cursors[table].fetch_record_batch()
+
+    def query(self, sql: str) -> Rows:
+        words = set(re.findall(r"\w+", sql))
+        needed = {table: [c for c in columns if c in words] for table, columns in self.columns.items() if table in words}
+        with ThreadPoolExecutor() as pool:
+            tables = pool.map(lambda table: self.read(table, needed[table]).read_all(), needed)
+            for name, rows in zip(needed, tables, strict=True):
+                self.duck.register(f"{name}_rows", rows)
+                casts = ", ".join(self.columns[name][column] for column in needed[name])
+                self.duck.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT {casts} FROM {name}_rows")
+        answer = list(self.duck.execute(sql).fetchall())
+        for name in needed:
+            self.duck.unregister(f"{name}_rows")
+        return answer
+
+    def receive(self, table: str) -> None:
+        for _ in self.read(table, list(self.columns[table])):
+            pass
+
+
+class Spark:
+    """Spark's JDBC catalog with every pushdown on. It pushes joins only of tables read whole."""
+
+    def __init__(self, url: str, keys: Names, files: Names, jar: str, partitioned: bool) -> None:
+        from peer import start_spark
+
+        if not os.path.exists(jar):
+            raise LookupError("the JDBC driver is not installed")
+        address, cores = urlsplit(url), os.cpu_count() or 1
+        catalog = {
+            "url": f"jdbc:postgresql://{address.hostname}:{address.port}{address.path}?sslmode=disable&prepareThreshold=-1",
+            "user": address.username,
+            "password": address.password,
+            "driver": "org.postgresql.Driver",
+            # A partition comes in one piece, which costs no round trips and lets the server plan in parallel.
+            "fetchsize": "0",
+            **{f"pushDown{what}": "true" for what in ("Predicate", "Aggregate", "Limit", "Offset", "TableSample", "Join")},
+        }
+        self.spark = start_spark(
+            {
+                "spark.driver.memory": "4g",
+                "spark.driver.extraClassPath": jar,
+                "spark.sql.adaptive.enabled": "true",
+                "spark.sql.shuffle.partitions": str(2 * cores),
+                "spark.sql.adaptive.autoBroadcastJoinThreshold": "64m",
+                "spark.sql.optimizer.datasourceV2JoinPushdown": "true",
+                "spark.sql.catalog.pg": "org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog",
+                **{f"spark.sql.catalog.pg.{option}": str(value) for option, value in catalog.items()},
+            }
+        )
+        for name, key in keys.items():
+            table = self.spark.table(f"pg.public.{name}")
+            low, high = table.selectExpr(f"min({key})", f"max({key})").first()
+            if partitioned and high - low > 10_000:
+                bounds = {"partitionColumn": key, "lowerBound": low, "upperBound": high, "numPartitions": 4 * cores}
+                table = self.spark.read.options(**bounds).table(f"pg.public.{name}")
+            table.createOrReplaceTempView(name)
+        for name, path in files.items():
+            read = self.spark.read
+            file = read.csv(path, header=True, inferSchema=True) if path.endswith(".csv") else read.parquet(path)
+            file.createOrReplaceTempView(name)
+
+    def query(self, sql: str) -> Rows:
+        return list(self.spark.sql(sql).collect())
+
+    def receive(self, table: str) -> None:
+        self.spark.table(table).write.format("noop").mode("overwrite").save()
+
+
+def main(name: str, layout: str, jar: str) -> None:
+    # Whatever else an engine prints must not pass for an answer.
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+    tables = json.loads(layout)
+    data = os.environ["SCANT_TEST_POSTGRES"], tables["keys"], tables["files"] or {}
+    engines: dict[str, Callable[[], Engine]] = {
+        "scanner": lambda: Scanner(*data),
+        "adbc": lambda: ADBC(*data),
+        "spark-partitioned": lambda: Spark(*data, jar, partitioned=True),
+        "spark-pushing": lambda: Spark(*data, jar, partitioned=False),
+    }
+    try:
+        engine = engines[name]()
+    except (ImportError, LookupError) as missing:
+        print(missing, file=answers)
+        return
+    print(file=answers)
+    for line in sys.stdin:
+        rows: Rows = []
+        if line.startswith("receive "):
+            engine.receive(line.split()[1])
+        else:
+            rows = engine.query(line)
+        print(json.dumps(["|".join("(null)" if v is None else str(v) for v in row) for row in rows]), file=answers)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
