@@ -37,10 +37,10 @@ func spelled(in source[time.Time], spell func(time.Time) string) source[string] 
 
 func fromDate(to format.Type) conversion {
 	in := then(fixed[int32], func(days int32) time.Time { return time.Unix(int64(days)*secondsPerDay, 0).UTC() })
-	switch {
-	case to.Kind == format.Timestamp:
+	switch to.Kind {
+	case format.Timestamp:
 		return toTimestamp(in, to)
-	case to.Kind == format.VarChar:
+	case format.VarChar:
 		return toVariable(spelled(in, func(t time.Time) string { return t.Format(time.DateOnly) }), to)
 	}
 	return nil
@@ -48,10 +48,10 @@ func fromDate(to format.Type) conversion {
 
 func fromTime(from, to format.Type) conversion {
 	in := then(fixed[int64], func(micros int64) time.Time { return time.UnixMicro(micros).UTC() })
-	switch {
-	case to.Kind == format.Timestamp:
+	switch to.Kind {
+	case format.Timestamp:
 		return toTimestamp(in, to)
-	case to.Kind == format.VarChar:
+	case format.VarChar:
 		return toVariable(then(in, func(t time.Time) string {
 			digits := fraction(t, 1)
 			return withFraction(t.Format(time.TimeOnly), digits[:min(len(digits), from.Precision)])

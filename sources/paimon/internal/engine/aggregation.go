@@ -33,8 +33,6 @@ func newAggregation(t table, columns []int) (merge.Engine, error) {
 	return e, nil
 }
 
-func (*aggregation) FoldsLone() bool { return false }
-
 func (e *aggregation) Fold(groups merge.Groups) (merge.Folded, error) {
 	steps, kinds := make([]step, groups.Rows), make([]int8, len(groups.Starts)-1)
 	var rows []int32

@@ -69,8 +69,7 @@ func union32(a, b []byte) (maybe[[]byte], error) {
 		if err == nil {
 			err = bitmap.Validate()
 		}
-		// A run that would be smaller in another form is still a sound one.
-		if err != nil && !errors.Is(err, roaring.ErrRunIntervalSize) {
+		if err != nil {
 			return maybe[[]byte]{}, notBitmap(err)
 		}
 		union.Or(bitmap)

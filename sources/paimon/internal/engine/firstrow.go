@@ -10,8 +10,6 @@ import (
 // firstRow keeps each key's oldest addition.
 type firstRow struct{ ignoresDelete bool }
 
-func (firstRow) FoldsLone() bool { return false }
-
 func (e firstRow) Fold(groups merge.Groups) (merge.Folded, error) {
 	keys := len(groups.Starts) - 1
 	kinds, firsts := make([]int8, keys), make([]column.Span, keys)

@@ -12,8 +12,6 @@ import (
 var errPartialDelete = errors.New("a partial-update table holds a delete, which Paimon refuses too: " +
 	"set its option ignore-delete, partial-update.remove-record-on-delete or a sequence group")
 
-func (*partialUpdate) FoldsLone() bool { return false }
-
 func (e *partialUpdate) Fold(groups merge.Groups) (merge.Folded, error) {
 	p := partialPlan{partialUpdate: e, kinds: groups.Kinds, ungrouped: make([]step, groups.Rows)}
 	for _, group := range e.groups {

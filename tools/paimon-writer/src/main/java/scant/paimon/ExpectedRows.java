@@ -32,14 +32,17 @@ final class ExpectedRows {
     private ExpectedRows() {}
 
     static void save(Table table, Path file) throws Exception {
+        save(table, table.rowType(), file);
+    }
+
+    static void save(Table table, RowType columns, Path file) throws Exception {
         List<String> lines = new ArrayList<>();
-        ReadBuilder read = table.newReadBuilder();
-        read.newRead().createReader(read.newScan().plan())
-                .forEachRemaining(row -> lines.add(json(row, table.rowType())));
+        ReadBuilder read = table.newReadBuilder().withReadType(columns);
+        read.newRead().createReader(read.newScan().plan()).forEachRemaining(row -> lines.add(json(row, columns)));
         Files.write(file, lines);
     }
 
-    private static String json(Object value, DataType type) {
+    static String json(Object value, DataType type) {
         if (value == null) {
             return "null";
         }

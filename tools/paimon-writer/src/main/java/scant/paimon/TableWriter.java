@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.schema.Schema;
@@ -55,13 +56,16 @@ final class TableWriter {
         table().newExpireSnapshots().config(latestOnly).expire();
     }
 
-    private interface Work {
+    interface Work {
         void run(BatchTableWrite write) throws Exception;
     }
 
-    private void commit(Map<String, String> options, Work work) throws Exception {
+    void commit(Map<String, String> options, Work work) throws Exception {
         BatchWriteBuilder builder = table().copy(options).newBatchWriteBuilder();
-        try (BatchTableWrite write = builder.newWrite(); BatchTableCommit commit = builder.newCommit()) {
+        try (IOManager scratch = IOManager.create(System.getProperty("java.io.tmpdir"));
+                BatchTableWrite write = builder.newWrite();
+                BatchTableCommit commit = builder.newCommit()) {
+            write.withIOManager(scratch);
             work.run(write);
             commit.commit(write.prepareCommit());
         }
