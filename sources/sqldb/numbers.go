@@ -7,6 +7,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
+// MaxExactScale is the highest power of ten that a double holds. Up to that scale, DuckDB
+// casts a decimal with a fraction to the nearest double.
+const MaxExactScale = 22
+
 // DecimalText writes a decimal with all its digits. It never passes through a float.
 func DecimalText(unscaled decimal128.Num, scale int32) string {
 	divisor := decimal128.GetScaleMultiplier(int(scale)).BigInt()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/scant-sql/scant/sources/sqldb"
 )
@@ -23,8 +22,8 @@ func (d dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, er
 
 	case fromInteger && arrow.IsFloating(to.ID()):
 		return bounded(sqldb.Compute(to, "%s::%s", d.own(input), name), magnitude{0, 63}), nil
-	case fromDecimal && name == "float8" && decimal.Scale <= exactDigits:
-		return bounded(sqldb.Compute(to, "%s", decimalAsDouble(x, input, decimal)), magnitude{-50, 127}), nil
+	case fromDecimal && name == "float8" && decimal.Scale <= sqldb.MaxExactScale:
+		return bounded(sqldb.Compute(to, "%s", decimalAsDouble(x, input, decimal)), magnitude{-74, 127}), nil
 	case fromFloat && name == "real": // PostgreSQL fails where the result rounds to zero.
 		return sqldb.Compute(to, "CASE WHEN abs(%[1]s) <= 2^(-150) THEN %[1]s * 0 ELSE %[1]s END::real", x), nil
 
@@ -62,24 +61,14 @@ func fitted(sql string, to arrow.DataType) sqldb.Operand {
 	return sqldb.Compute(to, "%s::numeric(%d, %d)", sql, decimal.Precision, decimal.Scale)
 }
 
-// decimalAsDouble rounds as DuckDB does: once for a number below 2^53 units, and
-// otherwise its whole part and its fraction apart.
+// decimalAsDouble gives the nearest double, but for an integer of 128 bits, whose
+// two halves DuckDB rounds apart.
 func decimalAsDouble(x string, input sqldb.Operand, typ *arrow.Decimal128Type) string {
-	const int64Digits = 18
-	if sqldb.WholeDigits(input)+typ.Scale <= exactDigits || typ.Scale == 0 && typ.Precision <= int64Digits {
+	const int64Digits, half = 18, "18446744073709551616"
+	if typ.Scale > 0 || typ.Precision <= int64Digits || sqldb.WholeDigits(input) <= exactDigits {
 		return x + "::float8"
 	}
-	whole, fraction := x, ""
-	if typ.Scale > 0 {
-		whole, fraction = "trunc("+x+")", " + mod("+x+", 1)::float8"
-	}
-	long := whole + "::float8"
-	if typ.Precision > int64Digits { // DuckDB holds it in two halves, and rounds each.
-		const half = "18446744073709551616"
-		low := fmt.Sprintf("mod(mod(%[1]s, %[2]s) + %[2]s, %[2]s)", whole, half)
-		long = fmt.Sprintf("CASE WHEN %[1]s BETWEEN -%[2]s AND -1 THEN (%[1]s + 1)::float8 - 1 ELSE (%[1]s - %[3]s)::float8 + %[3]s::float8 END",
-			whole, half, low)
-	}
-	bound := sqldb.DecimalText(decimal128.FromI64(1<<53), typ.Scale)
-	return fmt.Sprintf("CASE WHEN abs(%[1]s) < %[2]s THEN %[1]s::float8 ELSE %[3]s%[4]s END", x, bound, long, fraction)
+	low := fmt.Sprintf("mod(mod(%[1]s, %[2]s) + %[2]s, %[2]s)", x, half)
+	return fmt.Sprintf("CASE WHEN abs(%[1]s) < 1e15 THEN %[1]s::float8 WHEN %[1]s BETWEEN -%[2]s AND 0 THEN (%[1]s + 1)::float8 - 1"+
+		" ELSE (%[1]s - %[3]s)::float8 + %[3]s::float8 END", x, half, low)
 }

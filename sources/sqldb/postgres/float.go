@@ -86,7 +86,7 @@ func (d dialect) floatArithmetic(op string, left, right sqldb.Operand) (sqldb.Op
 		const infinite = " THEN {a} * 'Infinity' / coalesce(nullif({b}, 0), atan2({b}, -1))"
 		divisor, _ := sqldb.Constant[float64](right)
 		if result.high >= anyDouble.high && b.low < 0 {
-			tests = append(tests, "WHEN greatest(abs({a}), 2^(-40)) / 2^512 >= least(abs({b}), 2) * 2^512"+infinite)
+			tests = append(tests, "WHEN greatest(abs({a}), 2^(-60)) / 2^512 >= least(abs({b}), 2) * 2^512"+infinite)
 		} else if divisor == 0 {
 			tests = append(tests, "WHEN {b} = 0"+infinite)
 		}

@@ -51,6 +51,9 @@ func (d dialect) compareText(op connector.CompareOp, left, right sqldb.Operand) 
 		if !d.isUTF8() {
 			return "", d.otherOrder()
 		}
+		if textTypeOf(left).sortsAsBytes && right.Literal != nil {
+			return left.SQL + operator + right.SQL, nil
+		}
 		if left.Literal != nil {
 			return left.SQL + ` COLLATE "C"` + operator + asBytes(right), nil
 		}
@@ -70,7 +73,7 @@ func (d dialect) textKey(text sqldb.Operand, ordered bool) (sqldb.Operand, error
 	switch {
 	case ordered && !d.isUTF8():
 		return text, d.otherOrder()
-	case !ordered && textTypeOf(text).family != "":
+	case !ordered && textTypeOf(text).family != "", textTypeOf(text).sortsAsBytes:
 		return text, nil
 	}
 	return sqldb.Compute(text.Type, "(%s)", asBytes(text)), nil

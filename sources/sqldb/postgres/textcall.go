@@ -24,10 +24,10 @@ var textCalls = map[string]string{
 	"rtrim(text)":               "rtrim(%s, " + spaces + ")",
 	sqldb.LowerASCII + "(text)": `lower(%s COLLATE "C")`,
 	sqldb.UpperASCII + "(text)": `upper(%s COLLATE "C")`,
-	"left(text, integer)":       "CASE WHEN " + inRange("%[2]s") + " THEN left(%[1]s, " + clamped("%[2]s", -maxText) + ") END",
+	"left(text, integer)":       "CASE WHEN %[1]s IS NOT NULL AND %[2]s IS NOT NULL AND " + inRange("greatest(%[2]s, 0)") + " THEN left(%[1]s, " + clamped("%[2]s", -maxText) + ") END",
 	"right(text, integer)":      "CASE WHEN %[2]s IS NOT NULL THEN right(%[1]s, " + clamped("%[2]s", -maxText) + ") END",
-	"substring(text, integer)":  "CASE WHEN " + inRange("%[2]s") + " THEN substr(%[1]s, " + clamped(position, 0) + ") END",
-	"substring(text, integer, integer)": "CASE WHEN " + inRange("%[2]s") + " AND " + inRange("%[3]s") +
+	"substring(text, integer)":  "CASE WHEN %[1]s IS NOT NULL AND " + inRange("%[2]s") + " THEN substr(%[1]s, " + clamped(position, 0) + ") END",
+	"substring(text, integer, integer)": "CASE WHEN num_nulls(%[1]s, %[2]s, %[3]s) = 0 AND " + inRange("%[2]s") + " AND " + inRange("%[3]s") +
 		" THEN substr(left(%[1]s, " + clamped(position+" + greatest(%[3]s, 0) - 1", 0) + "), " + clamped(position+" + least(%[3]s, 0)", 0) + ") END",
 }
 
@@ -44,7 +44,7 @@ const (
 var spaces = "E" + strings.ReplaceAll(fmt.Sprintf("%+q", sqldb.Spaces), `"`, "'")
 
 // inRange is true of a number, and fails beyond 2^32 as DuckDB does.
-func inRange(number string) string { return "(" + number + " / 2)::int4 IS NOT NULL" }
+func inRange(number string) string { return "(" + number + " >> 1)::int4 IS NOT NULL" }
 
 func clamped(number string, low int) string {
 	return fmt.Sprintf("least(greatest(%s, %d), %d)::int4", number, low, maxText)

@@ -140,7 +140,7 @@ func (d dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, er
 		return fitted(d.rescaled(input, to.(*arrow.Decimal128Type).Scale), to), nil
 	case to.ID() == arrow.FLOAT64 && fromInteger:
 		return sqldb.Compute(to, "CAST(%s AS REAL)", x), nil
-	case to.ID() == arrow.FLOAT64 && fromDecimal && decimal.Scale <= shortNumber:
+	case to.ID() == arrow.FLOAT64 && fromDecimal && decimal.Scale <= sqldb.MaxExactScale:
 		return sqldb.Compute(to, "wide_to_real(%s, %d, %d)", x, decimal.Precision, decimal.Scale), nil
 	case to.ID() == arrow.BOOL && (fromInteger || from.ID() == arrow.FLOAT64):
 		return sqldb.Compute(to, "(%s <> 0)", x), nil

@@ -1,7 +1,10 @@
 // Arithmetic. SQLite's own turns an integer that overflows into a real, and a division
 // by zero or a NaN into NULL.
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "extension.h"
 
@@ -99,10 +102,19 @@ static double halves_to_real(wide x) {
 
 // wide_to_real(x, precision, scale) rounds as DuckDB's cast of a decimal does.
 static void wide_to_real(context *c, value **v) {
-	wide x = get_wide(v[0]), unit = power_of_ten(v[2]);
-	if (x > -(1LL << 53) && x < 1LL << 53) put_real(c, (double)x / (double)unit);
-	else if (sqlite3_value_int64(v[1]) <= 18) put_real(c, (double)(x / unit) + (double)(x % unit) / (double)unit);
-	else put_real(c, halves_to_real(x / unit) + halves_to_real(x % unit) / (double)unit);
+	wide x = get_wide(v[0]);
+	int scale = sqlite3_value_int64(v[2]);
+	if (x > -(1LL << 53) && x < 1LL << 53) {
+		put_real(c, (double)x / (double)power_of_ten(v[2]));
+	} else if (scale == 0) {
+		put_real(c, sqlite3_value_int64(v[1]) <= 18 ? (double)x : halves_to_real(x));
+	} else {
+		const uint64_t split = 10000000000000000000u;
+		unsigned __int128 size = x < 0 ? -(unsigned __int128)x : x;
+		char text[64];
+		snprintf(text, sizeof text, "%s%" PRIu64 "%019" PRIu64 "e-%d", x < 0 ? "-" : "", (uint64_t)(size / split), (uint64_t)(size % split), scale);
+		put_real(c, strtod(text, 0));
+	}
 }
 
 #define REAL(name, expression) \
