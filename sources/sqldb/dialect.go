@@ -74,7 +74,8 @@ type Traits struct {
 	// IndexesSubqueries is set if the database stores a subquery that has an OFFSET,
 	// and indexes it for a join. Keys that JoinKey refuses are then computed in one.
 	IndexesSubqueries bool
-	// LoopsOverExists is set if a correlated EXISTS may read its whole table for each row.
+	// LoopsOverExists is set if a correlated EXISTS may read its whole table for each row, unless
+	// its key has an index.
 	LoopsOverExists bool
 	// PassOn, if set, writes a table's column among the results of a subquery.
 	PassOn func(column Operand) string

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/scant-sql/scant/connector"
@@ -12,7 +13,7 @@ type lookUpError struct{ error }
 // joinKeys writes a join's keys. stored holds their inner values, if a subquery computes them.
 func (w exprWriter) joinKeys(j join, stored []Operand) ([]string, error) {
 	var terms, guards []string
-	var refusal error
+	refusal := fmt.Errorf("%s would read a whole table for each row, as the key has no index", w.dialect.Name())
 	found := j.hasOneRowSide()
 	for i, key := range j.keys {
 		condition := connector.Compare{Op: key.op, Left: key.values[1-j.inner], Right: key.values[j.inner]}
@@ -28,7 +29,8 @@ func (w exprWriter) joinKeys(j join, stored []Operand) ([]string, error) {
 		}
 		term, err := w.dialect.JoinKey(condition.Op, outer, inner)
 		if err == nil {
-			found = true
+			// Only an index that is there already keeps an EXISTS from looping.
+			found = found || stored != nil || j.typ.KeepsRight() || !w.dialect.Traits().LoopsOverExists || inner.HasIndex()
 		} else {
 			refusal = err
 			if term, err = w.dialect.Compare(condition.Op, outer, inner); err != nil {

@@ -50,6 +50,9 @@ func (o Operand) OwnType() arrow.DataType {
 // IsColumn reports whether the operand is a table's column, of its own type.
 func (o Operand) IsColumn() bool { return o.Column != nil && o.Narrow == nil }
 
+// HasIndex reports whether the operand is a table's column that leads an index.
+func (o Operand) HasIndex() bool { return o.Column != nil && o.Column.Stats.Indexed && !o.Stored }
+
 // Constant returns an operand's value, if it is a constant of that Go type.
 func Constant[T any](operand Operand) (value T, ok bool) {
 	if operand.Literal != nil {

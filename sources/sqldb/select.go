@@ -145,7 +145,7 @@ func (w *selectWriter) subquery(b block, wanted []int) block {
 			column.SQL = b.resultName(i)
 			item += " AS " + column.SQL
 		}
-		column.Stored = b.isFinal()
+		column.Stored = column.Stored || b.isFinal()
 		columns[i], items = column, appendNew(items, item)
 	}
 	return w.aliased("("+b.sql(items)+")", columns)

@@ -9,7 +9,7 @@ import (
 
 // semiJoin writes a semi or anti join. Only the outer side's columns may be used.
 func (w *selectWriter) semiJoin(j join) (block, error) {
-	m, err := w.match(j, w.dialect.Traits().LoopsOverExists)
+	m, err := w.match(j, false)
 	if err != nil {
 		return block{}, err
 	}

@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -63,6 +64,35 @@ func TestStringEqualityUsesTheIndex(t *testing.T) {
 			t.Errorf("%s\n%q", sql, plan)
 		}
 	}
+}
+
+func TestTopNAndLongListsUseTheIndex(t *testing.T) {
+	url := pgtest.Database(t, `CREATE TABLE t (id int PRIMARY KEY, n int UNIQUE, s text NOT NULL UNIQUE);
+		INSERT INTO t SELECT i, i, i FROM generate_series(1, 20000) i; ANALYZE`)
+	table := sqltest.Table(t, begin(t, url), "t")
+	for rows, scan := range map[int]sqltest.Scan{
+		3:     table.TopN("id", true, 3),
+		4:     table.TopN("n", false, 4),
+		5:     table.TopN("s", true, 5),
+		6:     table.Filter(table.Is("n", connector.Greater, int64(0))).TopN("n", true, 6),
+		1111:  table.Filter(table.Is("s", connector.GreaterOrEqual, "9")),
+		10000: table.Filter(table.Among("id", 10000, func(i int64) any { return i + 1 })),
+		9999:  table.Filter(table.Among("s", 10000, func(i int64) any { return fmt.Sprint(i) })),
+	} {
+		plan := strings.Join(pgtest.Query(t, url, "SET enable_seqscan = off", "EXPLAIN "+scan.Remote()), "\n")
+		if got := len(scan.Rows()); got != rows || strings.Contains(plan, "Sort") || strings.Contains(plan, "Filter") {
+			t.Errorf("%.200s\ngot %d rows, want %d, by the plan\n%.400s", scan.Remote(), got, rows, plan)
+		}
+	}
+}
+
+func TestResultNamesHideNoColumn(t *testing.T) {
+	url := pgtest.Database(t, `CREATE TABLE t (c2 int, abs int); INSERT INTO t VALUES (-2, 2), (1, 1), (3, 3)`)
+	table := sqltest.Table(t, begin(t, url), "t")
+	table = table.Compute(connector.Call{Name: "abs", Args: []connector.Expr{table.Column("c2")}, Type: arrow.PrimitiveTypes.Int32})
+	sqltest.WantRows(t, table.TopN("c2", false, 1).Rows(), "-2|2|2")
+	sqltest.WantRows(t, table.TopN("c2", false, 1).TopN("abs", true, 1).Rows(), "-2|2|2")
+	sqltest.WantRows(t, table.TopN("abs", false, 1).Rows(), "1|1|1")
 }
 
 func TestCasts(t *testing.T) {

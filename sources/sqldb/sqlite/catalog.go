@@ -25,7 +25,7 @@ const (
 FROM sqlite_schema s, pragma_table_list(s.name) l WHERE s.name = ? AND s.type IN ('table', 'view') AND l.schema = 'main'`
 
 	// A virtual table's hidden columns have hidden = 1; generated ones have more.
-	columnsSQL = `SELECT name, type, pk > 0, hidden > 1 FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid`
+	columnsSQL = `SELECT name, type, pk > 0, hidden > 1, "notnull" FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid`
 )
 
 // relation is what the dialect needs to know of a table.
@@ -39,6 +39,11 @@ type relation struct {
 	rowid string
 	// key lists the columns of the primary key, quoted.
 	key []string
+}
+
+// isRowid reports whether a column is the rowid under another name.
+func (r *relation) isRowid(d declaration) bool {
+	return !r.view && !r.virtual && d.inKey && !r.keyHasIndex
 }
 
 // collations says which collations a table's columns may have. SQLite reports a
@@ -110,26 +115,36 @@ func (s *session) describeTable(ctx context.Context, name connector.TableName, f
 	name.Schema = mainSchema
 	table := &sqldb.Table{Name: name, Native: &rel}
 	rowids := []string{"rowid", "_rowid_", "oid"}
-	for _, d := range columns {
+	for i, d := range columns {
 		typ := mapType(d, &rel)
-		table.Columns = append(table.Columns, &sqldb.Column{Table: name, Name: d.column, Type: typ.kind.arrow(), Native: typ})
+		column := &sqldb.Column{Table: name, Name: d.column, Type: typ.kind.arrow(), Native: typ}
+		column.Stats.NotNull = d.notNull && !rel.view && !rel.virtual
+		if rel.isRowid(d) {
+			column.Stats = sqldb.Statistics{NotNull: true, Indexed: true}
+			table.Keys = append(table.Keys, []int{i})
+		}
+		table.Columns = append(table.Columns, column)
 		rowids = slices.DeleteFunc(rowids, func(rowid string) bool { return strings.EqualFold(rowid, d.column) })
 		if d.inKey {
 			rel.key = append(rel.key, sqldb.QuoteName(d.column))
 		}
 	}
-	if rel.view || rel.virtual || rel.withoutRowid || len(rowids) == 0 {
+	if rel.view || rel.virtual {
 		return table, nil
 	}
-	rel.rowid = rowids[0]
-	table.EstimatedRows, err = s.estimateRows(ctx, name.Name, rel.rowid, file)
-	return table, err
+	if !rel.withoutRowid && len(rowids) > 0 {
+		rel.rowid = rowids[0]
+		if err := s.addRowids(ctx, table, rel.rowid, file); err != nil {
+			return nil, err
+		}
+	}
+	return table, s.addIndexes(ctx, table)
 }
 
 func (s *session) declarations(ctx context.Context, table string, view bool) ([]declaration, error) {
 	var columns []declaration
 	var d declaration
-	err := s.forEachRow(ctx, columnsSQL, []any{table}, []any{&d.column, &d.typ, &d.inKey, &d.generated}, func() {
+	err := s.forEachRow(ctx, columnsSQL, []any{table}, []any{&d.column, &d.typ, &d.inKey, &d.generated, &d.notNull}, func() {
 		columns = append(columns, d)
 	})
 	if err != nil || !view {
@@ -148,17 +163,6 @@ func (s *session) declarations(ctx context.Context, table string, view bool) ([]
 		}
 	}
 	return columns, err
-}
-
-// estimateRows takes the span of the rowids, which two look-ups give. The file's
-// size bounds the guess when they are sparse.
-func (s *session) estimateRows(ctx context.Context, table, rowid string, file fileInfo) (int64, error) {
-	const smallestRow = 8
-	query := fmt.Sprintf(`SELECT coalesce(1.0 + (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s), 0)`,
-		rowid, sqldb.QuoteName(table))
-	var span float64
-	err := s.db.QueryRowContext(ctx, query).Scan(&span)
-	return int64(min(span, float64(file.size/smallestRow))), err
 }
 
 func (s *session) forEachRow(ctx context.Context, query string, args, into []any, use func()) error {

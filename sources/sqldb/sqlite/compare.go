@@ -70,20 +70,23 @@ func withoutDecimals(decimals []sqldb.Operand) ([]sqldb.Operand, bool) {
 	return numbers, true
 }
 
-// JoinKey wants bare columns of tables, or an inner key that a stored subquery has
-// computed. SQLite joins only through an index, and can build one for nothing else.
+// JoinKey wants the inner key to be a table's bare column, or one that a stored subquery
+// has computed. SQLite joins only through an index, and can build one for nothing else.
 func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (string, error) {
 	if inner.Stored && inner.Column == nil && inner.Narrow == nil {
 		// The + keeps an outer column's affinity from ruling out the index.
 		return "+" + d.Value(outer) + " " + string(op) + " " + inner.SQL, nil
 	}
-	for _, key := range []sqldb.Operand{outer, inner} {
-		table := typeOf(key).table
-		if key.Column == nil || value(key) != key.SQL || table.view || table.virtual || table.collations == anyCollation {
-			return "", errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
-		}
+	// SQLite may swap the sides, unless the inner one has an index to offer.
+	if !isIndexable(inner) || !isIndexable(outer) && !(inner.HasIndex() && inner.IsColumn() && outer.Narrow == nil) {
+		return "", errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
 	}
 	return d.Compare(op, outer, inner)
+}
+
+func isIndexable(key sqldb.Operand) bool {
+	table := typeOf(key).table
+	return key.Column != nil && value(key) == key.SQL && !table.view && !table.virtual && table.collations != anyCollation
 }
 
 func (d dialect) Key(operand sqldb.Operand, ordered bool) (sqldb.Operand, error) {

@@ -137,6 +137,23 @@ func TestEqualityUsesTheIndex(t *testing.T) {
 	}
 }
 
+func TestTopNAndLongListsUseTheIndex(t *testing.T) {
+	s := begin(t, shop+"CREATE INDEX by_status ON orders (status); CREATE INDEX by_user ON orders (uid)")
+	orders := side(t, s, "orders", 0)
+	for rows, scan := range map[int]sqltest.Scan{
+		3:    orders.TopN("id", true, 3),
+		4:    orders.TopN("uid", false, 4),
+		5:    orders.TopN("status", true, 5),
+		3000: orders.Filter(orders.Among("id", 10000, func(i int64) any { return i })),
+		0:    orders.Filter(orders.Among("status", 10000, func(i int64) any { return fmt.Sprint(i) })),
+	} {
+		steps := fmt.Sprint(plan(t, s, scan))
+		if got := len(scan.Rows()); got != rows || strings.Contains(steps, "B-TREE") || !strings.Contains(scan.Remote(), "LIMIT") && !strings.Contains(steps, "SEARCH") {
+			t.Errorf("%.200s\ngot %d rows, want %d, by the plan %s", scan.Remote(), got, rows, steps)
+		}
+	}
+}
+
 func TestTextRefusals(t *testing.T) {
 	table := sqltest.Table(t, begin(t, `PRAGMA encoding = 'UTF-16le'; CREATE TABLE t (s TEXT); INSERT INTO t VALUES ('Ā😀'), ('b')`), "t")
 	sqltest.WantRefusal(t, table.OfferFilter(table.Is("s", connector.Less, "b")), "another order")
@@ -156,7 +173,7 @@ func TestAnApplicationsOwnCollationIsNotNeeded(t *testing.T) {
 	table := sqltest.Table(t, scantest.Begin(t, New(path)), "t")
 	filtered := table.Filter(table.Is("s", connector.Equal, "a"))
 	sqltest.WantRows(t, filtered.Rows(), "a")
-	for _, typ := range joinTypes {
+	for _, typ := range []connector.JoinType{connector.InnerJoin, connector.LeftJoin, connector.RightJoin} {
 		sqltest.WantRows(t, filtered.Limit(1).Join(typ, filtered, table.On("s", table, "s")).Rows(), "a|a")
 	}
 }

@@ -21,7 +21,7 @@ INSERT INTO users SELECT i, i % 45, 'same' FROM n WHERE i BETWEEN 30 AND 360;
 CREATE TABLE regions (id INTEGER, name TEXT, PRIMARY KEY (name, id)) WITHOUT ROWID;
 INSERT INTO regions SELECT i, 'region ' || (i % 2) FROM n WHERE i BETWEEN 5 AND 500;`
 
-var joinTypes = []connector.JoinType{connector.InnerJoin, connector.LeftJoin, connector.RightJoin}
+var joinTypes = []connector.JoinType{connector.InnerJoin, connector.LeftJoin, connector.RightJoin, connector.FullJoin}
 
 // checkedJoin pushes a join, and checks it against a join of its sides, each read by itself.
 func checkedJoin(t *testing.T, s connector.Session, left sqltest.Scan, leftKey string, typ connector.JoinType, right sqltest.Scan, rightKey string) sqltest.Scan {
@@ -38,17 +38,22 @@ func checkedJoin(t *testing.T, s connector.Session, left sqltest.Scan, leftKey s
 	}
 	for _, row := range left.Rows() {
 		k := key(left, leftKey, row)
-		if matched[k] = k != "(null)" && len(byKey[k]) > 0; matched[k] {
+		matched[k] = k != "(null)" && len(byKey[k]) > 0
+		if !typ.KeepsRight() {
+			if matched[k] == (typ == connector.SemiJoin) {
+				want = append(want, row)
+			}
+		} else if matched[k] {
 			for _, other := range byKey[k] {
 				want = append(want, row+"|"+other)
 			}
-		} else if typ == connector.LeftJoin {
+		} else if typ == connector.LeftJoin || typ == connector.FullJoin {
 			want = append(want, row+"|"+nulls(right))
 		}
 	}
 	for k, rows := range byKey {
 		for _, row := range rows {
-			if typ == connector.RightJoin && !matched[k] {
+			if (typ == connector.RightJoin || typ == connector.FullJoin) && !matched[k] {
 				want = append(want, nulls(left)+"|"+row)
 			}
 		}
@@ -66,6 +71,7 @@ func checkedJoin(t *testing.T, s connector.Session, left sqltest.Scan, leftKey s
 	// Each loop nest may scan only its outermost table.
 	scanning := map[int]bool{}
 	for _, step := range plan(t, s, joined) {
+		scanning[step.id] = strings.HasPrefix(step.detail, "CORRELATED")
 		if strings.HasPrefix(step.detail, "SCAN") && scanning[step.parent] {
 			t.Errorf("%s\nscans within a loop: %v", joined.Remote(), plan(t, s, joined))
 		}
@@ -77,8 +83,8 @@ func checkedJoin(t *testing.T, s connector.Session, left sqltest.Scan, leftKey s
 }
 
 type planStep struct {
-	parent int
-	detail string
+	id, parent int
+	detail     string
 }
 
 func plan(t *testing.T, s connector.Session, scan sqltest.Scan) []planStep {
@@ -86,7 +92,7 @@ func plan(t *testing.T, s connector.Session, scan sqltest.Scan) []planStep {
 	var steps []planStep
 	var step planStep
 	err := s.(*session).forEachRow(t.Context(), "EXPLAIN QUERY PLAN "+scan.Remote(), nil,
-		[]any{new(int), &step.parent, new(int), &step.detail}, func() { steps = append(steps, step) })
+		[]any{&step.id, &step.parent, new(int), &step.detail}, func() { steps = append(steps, step) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,6 +134,22 @@ func TestNestedJoinsKeepSamplesAndFiltersInPlace(t *testing.T) {
 					checkedJoin(t, s, regions, "id", outer, pair, "rid")
 				}
 			})
+		}
+	}
+}
+
+func TestEveryJoinLooksUpItsKey(t *testing.T) {
+	s := begin(t, shop+`
+		CREATE TABLE loose (id NUMERIC, day DATE, untyped, name TEXT COLLATE NOCASE);
+		INSERT INTO loose SELECT i % 40, date('2024-01-01', (i % 50) || ' days'), nullif(i % 30, 3), char(65 + i % 40) FROM n WHERE i < 100;
+		CREATE VIEW recent AS SELECT id FROM orders WHERE id > 200 UNION ALL SELECT rid FROM users`)
+	orders, users, loose, recent := side(t, s, "orders", 1), side(t, s, "users", 0), side(t, s, "loose", 0), side(t, s, "recent", 0)
+	for _, typ := range append(joinTypes, connector.SemiJoin, connector.AntiJoin) {
+		checkedJoin(t, s, users, "id", typ, orders, "uid")
+		checkedJoin(t, s, orders, "uid", typ, users, "id")
+		checkedJoin(t, s, users, "rid", typ, recent, "id")
+		for _, key := range []string{"id", "day", "untyped", "name"} {
+			checkedJoin(t, s, loose, key, typ, loose, key)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"io"
@@ -22,10 +23,13 @@ func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb
 		return s.explain(ctx, err)
 	}
 	defer func() { _ = conn.Close() }()
+	return s.runOn(ctx, conn, statement, out, meter)
+}
 
+func (s *session) runOn(ctx context.Context, conn *sql.Conn, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {
 	meter.Requests.Add(1)
 	// The driver's own rows spare a lock and a copy for each value.
-	err = conn.Raw(func(raw any) error {
+	err := conn.Raw(func(raw any) error {
 		rows, err := raw.(driver.QueryerContext).QueryContext(ctx, statement.SQL, nil)
 		if err != nil {
 			return err

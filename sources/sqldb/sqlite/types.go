@@ -42,8 +42,8 @@ func (k kind) arrow() arrow.DataType {
 
 // declaration is a column as the catalog declares it.
 type declaration struct {
-	column, typ      string
-	inKey, generated bool
+	column, typ               string
+	inKey, generated, notNull bool
 }
 
 // columnType says how a column is read and compared. A declared type is only a
@@ -67,9 +67,8 @@ func mapType(d declaration, table *relation) *columnType {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(declared, word) })
 	}
 	stored := !table.view && !table.virtual
-	isRowid := stored && d.inKey && !table.keyHasIndex
 	// No affinity is applied to the values of a view or a virtual table.
-	typ := &columnType{table: table, enforced: isRowid || table.strict && !d.generated, mixed: !stored}
+	typ := &columnType{table: table, enforced: table.isRowid(d) || table.strict && !d.generated, mixed: !stored}
 	switch {
 	case has("INT"):
 		typ.kind, typ.mixed = bigintKind, false

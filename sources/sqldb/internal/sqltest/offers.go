@@ -96,6 +96,30 @@ func (s Scan) Limit(rows int64) Scan {
 	return s.accepted(s.answered(s.Scan.(connector.LimitPusher).PushLimit(s.t.Context(), connector.LimitRequest{Rows: rows})))
 }
 
+// TopN pushes a top-N on one column, with NULLs last.
+func (s Scan) TopN(name string, descending bool, rows int64) Scan {
+	s.t.Helper()
+	req := connector.TopNRequest{Order: []connector.SortKey{{Expr: s.Column(name), Descending: descending}}, Rows: rows}
+	return s.accepted(s.answered(s.Scan.(connector.TopNPusher).PushTopN(s.t.Context(), req)))
+}
+
+// Compute pushes expressions.
+func (s Scan) Compute(values ...connector.Expr) Scan {
+	s.t.Helper()
+	req := connector.ExpressionRequest{Expressions: values}
+	return s.accepted(s.answered(s.Scan.(connector.ExpressionPusher).PushExpressions(s.t.Context(), req)))
+}
+
+// Among tests a column for count values, as a runtime filter does.
+func (s Scan) Among(name string, count int64, value func(int64) any) connector.In {
+	column := s.Column(name)
+	in := connector.In{Input: column}
+	for i := range count {
+		in.Values = append(in.Values, connector.Literal{Type: column.Type, Value: value(i)})
+	}
+	return in
+}
+
 // Keep pushes columns.
 func (s Scan) Keep(columns ...int) Scan {
 	s.t.Helper()
