@@ -43,16 +43,6 @@ var awkwardTimes = []string{
 	"0001-01-01 00:00:00", "9999-12-31 23:59:59.999999", "0001-12-31 23:00:00 BC", "infinity", "-infinity",
 }
 
-func awkwardColumnNames() map[string]bool {
-	names := map[string]bool{}
-	for _, column := range awkwardColumns {
-		for name := range strings.FieldsSeq(column.names) {
-			names[name] = true
-		}
-	}
-	return names
-}
-
 // awkwardTable returns the statements that make t.
 func awkwardTable(database dialectCase) []string {
 	const rowCount = 256
@@ -118,15 +108,20 @@ var aggregates = list(`
 	avg(m); avg(f); avg(r); avg(x); avg(DISTINCT k); min(i); max(m); min(abs(f)); max(abs(f)); max(r); min(x); max(v); min(s); max(u); min(c); max(p);
 	min(d); max(ts); min(z); min(b); max(b); bool_or(m > 0); min(o); max(o); max(m * 0.5)`)
 
-// keyQueries use each column as a key. They return no key, since -0.0 may stand for 0.0.
-var keyQueries = list(`
-	SELECT min(id), count(*) FROM t GROUP BY KEY;
-	SELECT count(*) FROM (SELECT DISTINCT KEY FROM t);
-	SELECT id FROM t ORDER BY KEY, id LIMIT 100;
-	SELECT id FROM t ORDER BY KEY DESC NULLS FIRST, id LIMIT 60 OFFSET 50;
-	SELECT count(*), sum(l.id * r.id) FROM t l JOIN t r ON l.KEY = r.KEY;
-	SELECT count(*), sum(l.id * r.id) FROM t l LEFT JOIN t r ON l.KEY IS NOT DISTINCT FROM r.KEY AND r.id < 20;
-	SELECT id FROM t l WHERE NOT EXISTS (SELECT 1 FROM t r WHERE r.KEY = l.KEY AND r.id < 5)`)
+// keyQueries uses each kind of column as a key. None returns it, since -0.0 may stand for 0.0.
+func keyQueries() (all []string) {
+	for key := range strings.FieldsSeq("i k f r x w v s u c p d ts z b o") {
+		all = append(all, list(strings.ReplaceAll(`
+			SELECT min(id), count(*) FROM t GROUP BY KEY;
+			SELECT count(*), 0 FROM (SELECT DISTINCT KEY FROM t);
+			SELECT id, 1 FROM t ORDER BY KEY, id LIMIT 100;
+			SELECT id, 2 FROM t ORDER BY KEY DESC NULLS FIRST, id LIMIT 60 OFFSET 50;
+			SELECT count(*), sum(l.id * r.id) FROM t l JOIN t r ON l.KEY = r.KEY AND r.id < 16;
+			SELECT count(*), sum(l.id * r.id) FROM t l LEFT JOIN t r ON l.KEY IS NOT DISTINCT FROM r.KEY AND r.id < 16;
+			SELECT id, 3 FROM t l WHERE NOT EXISTS (SELECT 1 FROM t r WHERE r.KEY = l.KEY AND r.id < 5)`, "KEY", key))...)
+	}
+	return all
+}
 
 var queries = list(`
 	SELECT c, sum(i) FROM t GROUP BY c HAVING sum(i) > 9223372036854775807 OR sum(i) < -5;

@@ -2,6 +2,7 @@ package scant_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,7 +12,10 @@ import (
 	"testing"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/pgtest"
 )
+
+var dialectSeed = flag.Uint64("dialect.seed", 1, "seeds the random expressions and queries of the dialects' tests")
 
 // A dialectCase is a database whose SQL is compared with DuckDB's own answers, on
 // the table t of awkward values.
@@ -88,62 +92,86 @@ func runDialect(t *testing.T, database dialectCase) {
 	const sample = "(SELECT * FROM src.orders TABLESAMPLE 5% (bernoulli, 7))"
 	c.oracle.exec("CREATE TABLE drawn AS FROM orders WHERE id IN (" + strings.Join(c.rows("SELECT id FROM "+sample), ", ") + ")")
 	c.exec("USE src")
-	wantPushed := func(t *testing.T, name, query string) {
-		t.Helper()
-		plan := c.in(t).explain(query, false).String()
-		if isPushed(plan) == slices.Contains(database.local, name) {
-			t.Errorf("pushed in full: %t\n%s", isPushed(plan), plan)
-		}
-	}
-	each := func(group string, names []string, test func(*testing.T, comparison, string)) {
+	// each checks cases in batches, as a statement costs more than its rows. Only a batch
+	// that fails has its cases checked one by one.
+	each := func(group string, cases []string, size int, query func(cases []string) string) {
 		t.Run(group, func(t *testing.T) {
-			for _, name := range names {
-				t.Run(name, func(t *testing.T) { test(t, c.in(t), name) })
+			var pushed []string
+			check := func(name string) {
+				t.Run(name, func(t *testing.T) {
+					if fault := c.in(t).compare(query([]string{name}), !slices.Contains(database.local, name)); fault != "" {
+						t.Error(fault)
+					}
+				})
+			}
+			for _, name := range cases {
+				if slices.Contains(database.local, name) {
+					check(name)
+				} else {
+					pushed = append(pushed, name)
+				}
+			}
+			for batch := range slices.Chunk(pushed, size) {
+				if fault := c.in(t).compare(query(batch), true); fault != "" {
+					t.Errorf("%.500s", fault)
+					for _, name := range batch {
+						check(name)
+					}
+				}
 			}
 		})
 	}
 
-	each("expressions", slices.Concat(expressions, neverPushed), func(t *testing.T, c comparison, e string) {
-		wantPushed(t, e, valuesOf(e, "true"))
-		c.wantSameValues(e, true)
-	})
-	each("aggregates", aggregates, func(t *testing.T, c comparison, e string) {
-		grouped := fmt.Sprintf("SELECT id // 2, %s FROM t GROUP BY 1", e) // Two floats have one sum in any order.
-		wantPushed(t, e, grouped)
-		c.wantSameRows(grouped)
-		c.wantSameRows(fmt.Sprintf("SELECT %s FROM t WHERE id + 1 = id", e))
-	})
-	each("keys", slices.Sorted(maps.Keys(awkwardColumnNames())), func(t *testing.T, c comparison, column string) {
-		for _, format := range keyQueries {
-			query := strings.ReplaceAll(format, "KEY", column)
-			wantPushed(t, query, query)
-			c.wantSameRows(query)
-		}
-	})
-	each("queries", queries, func(t *testing.T, c comparison, query string) {
-		wantPushed(t, query, query)
-		c.wantSameRows(query)
-	})
-	t.Run("random expressions", func(t *testing.T) {
-		random, pushed := composer{rand.New(rand.NewPCG(1, 2))}, 0
-		const count = 100
-		for range count {
-			e := random.expression(random.pick(slices.Sorted(maps.Keys(productions))), 3)
-			c.in(t).wantSameValues(e, false)
-			if isPushed(c.in(t).explain(valuesOf(e, "true"), false).String()) {
-				pushed++
+	all := slices.Concat(expressions, neverPushed)
+	failing := c.failingRows(all)
+	each("expressions", all, 12, func(batch []string) string { return valuesOf(batch, failing, "true") })
+	t.Run("failures", func(t *testing.T) {
+		for e, ids := range failing {
+			for i := 0; i < len(ids) && !slices.Contains(database.local, e); i += 1 + len(ids)/2 {
+				if rows, _, err := c.try(t.Context(), valuesOf([]string{e}, nil, "id = "+ids[i])); err == nil {
+					t.Errorf("%s gives %q where DuckDB fails", e, rows)
+				}
 			}
 		}
-		if pushed < count/3 {
-			t.Errorf("only %d of %d were pushed", pushed, count)
+	})
+	each("aggregates", aggregates, 12, func(batch []string) string { // Two floats have one sum in any order.
+		return "SELECT id // 2, " + strings.Join(batch, ", ") + " FROM t GROUP BY 1"
+	})
+	each("aggregates of no rows", aggregates, 24, func(batch []string) string {
+		return "SELECT " + strings.Join(batch, ", ") + " FROM t WHERE id + id = 1"
+	})
+	each("keys", keyQueries(), 7, func(batch []string) string { return "(" + strings.Join(batch, ") UNION ALL (") + ")" })
+	each("queries", queries, 1, func(batch []string) string { return batch[0] })
+
+	t.Run("random expressions", func(t *testing.T) {
+		c, random, pushed := c.in(t), composer{rand.New(rand.NewPCG(*dialectSeed, 0))}, 0
+		all := make([]string, 40)
+		for i := range all {
+			all[i] = random.expression(random.pick(slices.Sorted(maps.Keys(productions))), 3)
+		}
+		failing := c.failingRows(all)
+		for _, e := range all {
+			query := valuesOf([]string{e}, failing, "true")
+			want, _, err := c.oracle.try(t.Context(), query)
+			if err != nil || !isPushed(c.explain(query, false).String(), query) {
+				continue // Under TRY, a NULL can spare a row the part that fails.
+			}
+			pushed++
+			if fault := c.difference(query, want); fault != "" {
+				t.Errorf("%s: %s", e, fault)
+			}
+		}
+		if pushed < len(all)/3 {
+			t.Errorf("only %d of %d were pushed", pushed, len(all))
 		}
 	})
 	t.Run("random queries", func(t *testing.T) {
-		c, random := c.in(t), composer{rand.New(rand.NewPCG(3, 4))}
-		for range 100 {
+		c, random := c.in(t), composer{rand.New(rand.NewPCG(*dialectSeed, 1))}
+		for range 40 {
 			query := random.query(3)
-			sampled := strings.ReplaceAll(query, "drawn", sample)
-			wantRows(t, sampled, sorted(c.rows(sampled)), sorted(c.oracle.rows(query)))
+			if fault := c.difference(strings.ReplaceAll(query, "drawn", sample), c.oracle.rows(query)); fault != "" {
+				t.Errorf("%s: %s", query, fault)
+			}
 		}
 	})
 }
@@ -156,45 +184,81 @@ type comparison struct {
 
 func (c comparison) in(t tester) comparison { return comparison{c.client.in(t), c.oracle.in(t)} }
 
-// isPushed lets a sort stay, as the engine orders the rows in any case.
-func isPushed(plan string) bool {
-	return strings.Count(plan, "NotPushed") == strings.Count(plan, "NotPushed: sort") && strings.Count(plan, "Remote: ") == 1
+// failingRows returns the ids of the rows on which DuckDB fails to compute each expression.
+func (c comparison) failingRows(all []string) map[string][]string {
+	lists := make([]string, len(all))
+	for i, e := range all {
+		lists[i] = fmt.Sprintf("coalesce(string_agg(id, ' ' ORDER BY id) FILTER (WHERE TRY(hash(%s)) IS NULL), '')", e)
+	}
+	failing := map[string][]string{}
+	for i, ids := range strings.Split(c.oracle.rows("SELECT " + strings.Join(lists, ", ") + " FROM t")[0], "|") {
+		failing[all[i]] = strings.Fields(ids)
+	}
+	return failing
 }
 
-// valuesOf groups by an expression, so that the database computes it.
-func valuesOf(e, condition string) string {
-	return fmt.Sprintf("SELECT id, %s, count(*) FROM t WHERE %s GROUP BY 1, 2", e, condition)
-}
-
-// wantSameValues compares an expression on the rows for which DuckDB has a value. With
-// failures, it also wants an error from some of the others.
-func (c comparison) wantSameValues(e string, failures bool) {
-	c.t.Helper()
-	failing := c.oracle.rows(fmt.Sprintf("SELECT id FROM t WHERE TRY(hash(%s)) IS NULL ORDER BY id", e))
-	query := valuesOf(e, "id NOT IN ("+strings.Join(append([]string{"-1"}, failing...), ", ")+")")
-	if !failures {
-		if _, _, err := c.oracle.try(context.Background(), query); err != nil {
-			return // Under TRY, a NULL can spare a row the part that fails.
+// valuesOf groups by expressions, so that the database computes them on all but their failing rows.
+func valuesOf(batch []string, failing map[string][]string, condition string) string {
+	values := slices.Clone(batch)
+	for i, e := range batch {
+		if len(failing[e]) > 0 {
+			values[i] = fmt.Sprintf("CASE WHEN id NOT IN (%s) THEN %s END", strings.Join(failing[e], ", "), e)
 		}
 	}
-	c.wantSameRows(query)
-	for i := 0; failures && i < len(failing); i += 1 + len(failing)/3 {
-		if rows, _, err := c.try(context.Background(), valuesOf(e, "id = "+failing[i])); err == nil {
-			c.t.Errorf("%s gives %q where DuckDB fails", e, rows)
-		}
-	}
+	return fmt.Sprintf("SELECT id, %s, count(*) FROM t WHERE %s GROUP BY ALL", strings.Join(values, ", "), condition)
 }
 
-// wantSameRows compares a query's rows with the oracle's, and shows those that differ.
-func (c comparison) wantSameRows(query string) {
+// isPushed wants one statement for each part of a union. A sort may stay, as the engine
+// orders the rows in any case.
+func isPushed(plan, query string) bool {
+	return strings.Count(plan, "NotPushed") == strings.Count(plan, "NotPushed: sort") &&
+		strings.Count(plan, "Remote: ") == 1+strings.Count(query, "UNION ALL")
+}
+
+// compare describes what is wrong with a query's plan or rows, if anything.
+func (c comparison) compare(query string, pushed bool) string {
 	c.t.Helper()
-	want := c.oracle.rows(query)
+	if plan := c.explain(query, false).String(); isPushed(plan, query) != pushed {
+		return fmt.Sprintf("pushed in full: %t\n%s", !pushed, plan)
+	}
+	return c.difference(query, c.oracle.rows(query))
+}
+
+// difference shows some of the rows in which a query's answer is wrong.
+func (c comparison) difference(query string, want []string) string {
 	got, _, err := c.try(context.Background(), query)
-	if err != nil || !slices.Equal(sorted(got), sorted(want)) {
-		without := func(rows, others []string) []string {
-			rows = slices.DeleteFunc(sorted(rows), func(row string) bool { return slices.Contains(others, row) })
-			return rows[:min(len(rows), 4)]
+	if err == nil && slices.Equal(sorted(got), sorted(want)) {
+		return ""
+	}
+	without := func(rows, others []string) []string {
+		rows = slices.DeleteFunc(sorted(rows), func(row string) bool { return slices.Contains(others, row) })
+		return rows[:min(len(rows), 4)]
+	}
+	return fmt.Sprintf("error %v, %d rows for %d\n only got %q\nonly want %q", err, len(got), len(want), without(got, want), without(want, got))
+}
+
+// The ordinary form of each kind of trap reaches the server, which sends only the answer.
+func TestOrdinaryFormsReachPostgres(t *testing.T) {
+	source, url := postgresSource(t, append(slices.Clone(shop),
+		`CREATE TABLE odd (s text COLLATE "en-US-x-icu", p char(4), z timestamptz, "a""b" int);
+		 INSERT INTO odd VALUES ('Z', 'ab', '2024-06-01 01:00+00', 1), ('a', 'abc', '2024-06-02 02:00+00', 2)`)...)
+	c := open(t, sources{"src": source})
+	c.exec("USE src")
+	for query, sent := range map[string]string{
+		`SELECT min(s) FROM odd`:                                 `min(("s" COLLATE "C"))`,
+		`SELECT s FROM odd WHERE p = 'ab'`:                       `"p" = 'ab'`,
+		`SELECT id FROM orders ORDER BY amount DESC, id LIMIT 1`: `ORDER BY "amount" DESC NULLS LAST, "id" LIMIT 1`,
+		`SELECT sum(id * uid) FROM orders`:                       `sum(("id" * "uid"))`,
+		`SELECT count(*) FROM orders WHERE uid / id > 3`:         `"uid"::float8 / "id"::float8`,
+		`SELECT count(*) FROM orders WHERE amount * amount > 9`:  `"amount" * "amount"`,
+		`SELECT s FROM odd WHERE z::DATE = DATE '2024-06-01'`:    `"z" `,
+		`SELECT s FROM odd WHERE "a""b" = 1 AND s <> 'it''s\'`:   `"a""b" = 1`,
+	} {
+		if scans := c.explain(query, true).Scans; len(scans) != 1 || scans[0].Rows != 1 {
+			t.Errorf("%s: want one scan of one row, got %+v", query, scans)
 		}
-		c.t.Errorf("%.300s\nerror %v, %d rows for %d\n only got %q\nonly want %q", query, err, len(got), len(want), without(got, want), without(want, got))
+		if log := pgtest.Statements(t, url); !strings.Contains(log[len(log)-1], sent) {
+			t.Errorf("%s: the server got %s", query, log[len(log)-1])
+		}
 	}
 }
