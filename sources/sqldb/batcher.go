@@ -21,14 +21,14 @@ const (
 )
 
 // rangeBatches is how many batches hold a whole range of a table.
-const rangeBatches = 10
+const rangeBatches = 12
 
 // Batcher gathers a statement's rows into Arrow batches, and keeps a bounded
 // number ahead of the reader.
 type Batcher struct {
 	ctx     context.Context
 	schema  *arrow.Schema
-	columns []array.Builder
+	columns []ColumnBuffer
 	full    chan arrow.RecordBatch
 	hurried chan struct{}
 	hurry   func()
@@ -46,11 +46,11 @@ func newBatcher(ctx context.Context, schema *arrow.Schema, ahead bool) *Batcher 
 	b := &Batcher{ctx: ctx, schema: schema, hurried: make(chan struct{})}
 	b.hurry = sync.OnceFunc(func() { close(b.hurried) })
 	for _, field := range schema.Fields() {
-		b.columns = append(b.columns, array.NewBuilder(memory.DefaultAllocator, field.Type))
+		b.columns = append(b.columns, builderBuffer{array.NewBuilder(memory.DefaultAllocator, field.Type)})
 	}
 	b.full, b.rowLimit = make(chan arrow.RecordBatch, 1), firstBatchRows
 	if ahead {
-		b.full, b.rowLimit = make(chan arrow.RecordBatch, rangeBatches), b.maxRows()
+		b.full, b.rowLimit = make(chan arrow.RecordBatch, rangeBatches), 4*firstBatchRows
 	}
 	return b
 }
@@ -66,7 +66,10 @@ func (b *Batcher) Hurry() { b.hurry() }
 
 // Column returns the builder of a column, which is the same for the whole
 // statement. It may be appended to only within AddRow.
-func (b *Batcher) Column(index int) array.Builder { return b.columns[index] }
+func (b *Batcher) Column(index int) array.Builder { return b.columns[index].(builderBuffer).Builder }
+
+// SetColumn replaces a column's builder, before the first row, by the database's own buffer.
+func (b *Batcher) SetColumn(index int, buffer ColumnBuffer) { b.columns[index] = buffer }
 
 // AddRow calls fill, which appends one value to each column and returns about how
 // many bytes that took. It blocks while the reader is behind. After an error the
@@ -85,8 +88,9 @@ func (b *Batcher) AddRow(fill func() (bytes int, err error)) error {
 		return nil
 	}
 	b.rowLimit = min(4*b.rowLimit, b.maxRows())
+	bytes = b.bytes
 	batch := b.cut()
-	b.reserveLike(batch)
+	b.reserveLike(batch, bytes)
 	return b.send(batch)
 }
 
@@ -149,13 +153,31 @@ func (b *Batcher) cut() arrow.RecordBatch {
 }
 
 // reserveLike sizes the next batch after the last, which saves growing it by copies.
-func (b *Batcher) reserveLike(last arrow.RecordBatch) {
+func (b *Batcher) reserveLike(last arrow.RecordBatch, lastBytes int) {
 	rows := int(last.NumRows())
+	next := min(b.rowLimit, 1+rows*maxBatchBytes/max(1, lastBytes)*9/8)
 	for i, column := range b.columns {
-		column.Reserve(min(rows+rows/8, b.rowLimit))
-		if text, ok := column.(*array.StringBuilder); ok {
-			bytes := min(len(last.Column(i).(*array.String).ValueBytes()), maxBatchBytes)
-			text.ReserveData(bytes + bytes/8)
+		var bytes int
+		if text, ok := last.Column(i).(*array.String); ok {
+			bytes = min(len(text.ValueBytes())*next/rows, maxBatchBytes)
 		}
+		column.Reserve(next, bytes+bytes/8)
+	}
+}
+
+// A ColumnBuffer gathers one column's values.
+type ColumnBuffer interface {
+	// NewArray returns the values so far, and leaves the buffer empty.
+	NewArray() arrow.Array
+	// Reserve makes room in an empty buffer, with bytes for text.
+	Reserve(rows, bytes int)
+}
+
+type builderBuffer struct{ array.Builder }
+
+func (b builderBuffer) Reserve(rows, bytes int) {
+	b.Builder.Reserve(rows)
+	if text, ok := b.Builder.(*array.StringBuilder); ok {
+		text.ReserveData(bytes)
 	}
 }

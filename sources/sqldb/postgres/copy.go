@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -39,16 +38,16 @@ type copyRows struct {
 func newCopyRows(columns []*sqldb.Column, out *sqldb.Batcher, meter *connector.Meter) *copyRows {
 	rows := &copyRows{out: out, meter: meter}
 	for i, column := range columns {
-		builder := out.Column(i)
-		rows.fields = append(rows.fields, field{column, builder, newDecoder(column.Native.(*columnType).wire, builder)})
+		values := newColumn(column.Type, column.Native.(*columnType).wire)
+		out.SetColumn(i, values)
+		rows.fields = append(rows.fields, field{column, values})
 	}
 	return rows
 }
 
 type field struct {
-	column  *sqldb.Column
-	builder array.Builder
-	decode  decoder
+	column *sqldb.Column
+	values *column
 }
 
 func (r *copyRows) receive(message pgproto3.BackendMessage) error {
@@ -95,7 +94,7 @@ func (r *copyRows) decodeRow(row []byte) error {
 	for i := range r.fields {
 		f := &r.fields[i]
 		var err error
-		if row, err = decodeNext(row, f.builder, f.decode); err != nil {
+		if row, err = f.values.decodeNext(row); err != nil {
 			if errors.Is(err, errMalformed) {
 				return err
 			}
@@ -106,20 +105,4 @@ func (r *copyRows) decodeRow(row []byte) error {
 		return errMalformed
 	}
 	return nil
-}
-
-// decodeNext appends the value that leads data, after its length, and returns the rest.
-func decodeNext(data []byte, builder array.Builder, decode decoder) ([]byte, error) {
-	if len(data) < 4 {
-		return nil, errMalformed
-	}
-	length, data := int(int32(binary.BigEndian.Uint32(data))), data[4:]
-	switch {
-	case length < 0:
-		builder.AppendNull()
-		return data, nil
-	case length > len(data):
-		return nil, errMalformed
-	}
-	return data[length:], decode(data[:length])
 }

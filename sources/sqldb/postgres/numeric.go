@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
@@ -44,27 +43,22 @@ func (n numeric) isFinite() bool     { return n.sign == signPositive || n.sign =
 // exponent is the power of ten by which the last digit is multiplied.
 func (n numeric) exponent() int { return 4 * (n.weight - n.count() + 1) }
 
-func numericDecoder(builder array.Builder) decoder {
-	if b, ok := builder.(*array.Float64Builder); ok {
-		return doubleDecoder(b)
+func (c *column) addDecimal(v []byte) error {
+	typ := c.typ.(*arrow.Decimal128Type)
+	n, ok := parseNumeric(v)
+	if !ok {
+		return errMalformed
 	}
-	b := builder.(*array.Decimal128Builder)
-	typ := b.Type().(*arrow.Decimal128Type)
-	return func(v []byte) error {
-		n, ok := parseNumeric(v)
-		if !ok {
-			return errMalformed
-		}
-		if !n.isFinite() {
-			return fmt.Errorf("%v does not fit DECIMAL(%d,%d)", n.special(), typ.Precision, typ.Scale)
-		}
-		unscaled, ok := n.unscaled(typ)
-		if !ok {
-			return errMalformed
-		}
-		b.Append(unscaled)
-		return nil
+	if !n.isFinite() {
+		return fmt.Errorf("%v does not fit DECIMAL(%d,%d)", n.special(), typ.Precision, typ.Scale)
 	}
+	unscaled, ok := n.unscaled(typ)
+	if !ok {
+		return fmt.Errorf("a number near 1e%d does not fit DECIMAL(%d,%d)", 4*n.weight, typ.Precision, typ.Scale)
+	}
+	c.add64(unscaled.LowBits())
+	c.add64(uint64(unscaled.HighBits()))
+	return nil
 }
 
 var powersOfTen = [...]uint64{1, 10, 100, 1000, numericBase}
@@ -78,7 +72,9 @@ func (n numeric) unscaled(typ *arrow.Decimal128Type) (decimal128.Num, bool) {
 	}
 	// shift is how many zeros follow the last digit, or how many of its own are padding.
 	shift := n.exponent() + int(typ.Scale)
-	if shift <= -4 || 4*n.weight >= int(typ.Precision-typ.Scale) {
+	// room is how many digits the first may have, as a sum can pass its type's precision.
+	room := int(typ.Precision-typ.Scale) - 4*n.weight
+	if shift <= -4 || room <= 0 || room < 4 && n.digit(0) >= powersOfTen[room] {
 		return decimal128.Num{}, false
 	}
 	var high, low uint64
@@ -117,27 +113,22 @@ func (n numeric) special() float64 {
 	return math.NaN()
 }
 
-// doubleDecoder gives what a cast to float8 gives, as filters use that cast: the
+// addNumericAsDouble gives what a cast to float8 gives, as filters use that cast: the
 // nearest double, or an error outside the range of doubles.
-func doubleDecoder(b *array.Float64Builder) decoder {
-	var text []byte
-	return func(v []byte) error {
-		n, ok := parseNumeric(v)
-		switch {
-		case !ok:
-			return errMalformed
-		case !n.isFinite():
-			b.Append(n.special())
-			return nil
-		}
-		text = n.appendText(text[:0])
-		double, err := strconv.ParseFloat(string(text), 64)
+func (c *column) addNumericAsDouble(v []byte) (err error) {
+	n, ok := parseNumeric(v)
+	if !ok {
+		return errMalformed
+	}
+	double := n.special()
+	if n.isFinite() {
+		double, err = strconv.ParseFloat(string(n.appendText(make([]byte, 0, 64))), 64)
 		if err != nil || double == 0 && n.count() > 0 {
 			return fmt.Errorf("a number near 1e%d does not fit DOUBLE", 4*n.weight)
 		}
-		b.Append(double)
-		return nil
 	}
+	c.add64(math.Float64bits(double))
+	return nil
 }
 
 func (n numeric) appendText(text []byte) []byte {

@@ -63,6 +63,7 @@ func TestTypes(t *testing.T) {
 		{"int[]", "[0:2]={1,NULL,3}", "list<item: int32, nullable>", "[1,null,3]"},
 		{"char(3)[]", "{a}", "list<item: utf8, nullable>", `["a"]`},
 		{"numeric(4, 1)[]", "{}", "list<item: decimal(4, 1), nullable>", "[]"},
+		{"bool[]", "{t,NULL,f}", "list<item: bool, nullable>", "[true,null,false]"},
 		{"int[][]", "{{1},{2}}", "utf8", "{{1},{2}}"},
 		{"mood[]", "{ok}", "utf8", "{ok}"},
 	} {
