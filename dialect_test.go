@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -186,13 +187,9 @@ func (c comparison) in(t tester) comparison { return comparison{c.client.in(t), 
 
 // failingRows returns the ids of the rows on which DuckDB fails to compute each expression.
 func (c comparison) failingRows(all []string) map[string][]string {
-	lists := make([]string, len(all))
-	for i, e := range all {
-		lists[i] = fmt.Sprintf("coalesce(string_agg(id, ' ' ORDER BY id) FILTER (WHERE TRY(hash(%s)) IS NULL), '')", e)
-	}
 	failing := map[string][]string{}
-	for i, ids := range strings.Split(c.oracle.rows("SELECT " + strings.Join(lists, ", ") + " FROM t")[0], "|") {
-		failing[all[i]] = strings.Fields(ids)
+	for _, e := range all {
+		failing[e] = c.oracle.rows(fmt.Sprintf("SELECT id FROM t WHERE TRY(hash(%s)) IS NULL ORDER BY id", e))
 	}
 	return failing
 }
@@ -208,11 +205,17 @@ func valuesOf(batch []string, failing map[string][]string, condition string) str
 	return fmt.Sprintf("SELECT id, %s, count(*) FROM t WHERE %s GROUP BY ALL", strings.Join(values, ", "), condition)
 }
 
-// isPushed wants one statement for each part of a union. A sort may stay, as the engine
-// orders the rows in any case.
+var refusal = regexp.MustCompile(`NotPushed: (\w+)`)
+
+// isPushed wants one statement for each part of a union, and no work left but to
+// compute the results and put the rows in order.
 func isPushed(plan, query string) bool {
-	return strings.Count(plan, "NotPushed") == strings.Count(plan, "NotPushed: sort") &&
-		strings.Count(plan, "Remote: ") == 1+strings.Count(query, "UNION ALL")
+	for _, match := range refusal.FindAllStringSubmatch(plan, -1) {
+		if !slices.Contains([]string{"expressions", "sort", "union"}, match[1]) {
+			return false
+		}
+	}
+	return strings.Count(plan, "Remote: ") == 1+strings.Count(query, "UNION ALL")
 }
 
 // compare describes what is wrong with a query's plan or rows, if anything.
