@@ -44,7 +44,7 @@ func FuzzDeletionVectors(f *testing.F) {
 func FuzzFormatTable(f *testing.F) {
 	var originals [][]byte
 	for _, path := range glob(f, plain("v?_pages/bucket-0/*")) {
-		originals = append(originals, readFile(f, path))
+		originals = append(originals, withoutChecksums(f, readFile(f, path)))
 	}
 	dir := f.TempDir()
 	addSeeds(f, originals)
@@ -73,7 +73,11 @@ func fuzzFiles(f *testing.F, repair func([]byte), patterns ...string) {
 	var originals [][]byte
 	for _, pattern := range patterns {
 		for _, path := range glob(f, filepath.Join(root, pattern)) {
-			paths, originals = append(paths, path), append(originals, readFile(f, path))
+			data := readFile(f, path)
+			if filepath.Ext(path) == ".parquet" {
+				check(f, os.WriteFile(path, withoutChecksums(f, data), 0o644))
+			}
+			paths, originals = append(paths, path), append(originals, data)
 		}
 	}
 	addSeeds(f, originals)
