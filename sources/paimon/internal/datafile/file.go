@@ -69,6 +69,8 @@ type Reader struct {
 	// rows are those of the current row group that are still to be read.
 	rows     []span
 	rowsRead int64
+	// rowBytes is the mean size of what is read of a row, once decompressed.
+	rowBytes int64
 }
 
 // Open reads the file's footer. The reader must be closed.
@@ -112,6 +114,9 @@ func (r *Reader) readFooter() error {
 	return err
 }
 
+// wideRow is the size in bytes beyond which a batch has fewer rows, so that it takes no more memory.
+const wideRow = 512
+
 // Read returns from one to maxRows more rows, or io.EOF. Their memory may come from arena.
 func (r *Reader) Read(maxRows int, arena *column.Arena) (Batch, error) {
 	for len(r.rows) == 0 {
@@ -122,7 +127,8 @@ func (r *Reader) Read(maxRows int, arena *column.Arena) (Batch, error) {
 			return Batch{}, r.blame(err)
 		}
 	}
-	rows := span{r.rows[0].start, min(r.rows[0].start+int64(maxRows), r.rows[0].end)}
+	count := max(int64(maxRows)*wideRow/max(r.rowBytes, wideRow), 1)
+	rows := span{r.rows[0].start, min(r.rows[0].start+count, r.rows[0].end)}
 	if r.rows[0].start = rows.end; r.rows[0].size() == 0 {
 		r.rows = r.rows[1:]
 	}
@@ -172,15 +178,15 @@ func (r *Reader) startGroup() (err error) {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	streams := make([]*stream, len(r.source.leaves))
+	streams, bytes := make([]*stream, len(r.source.leaves)), int64(0)
 	for i, leaf := range r.source.leaves {
 		if err := leaf.startGroup(index, pages[leaf], rows); err != nil {
 			return err
 		}
-		streams[i] = &leaf.pages.stream
+		streams[i], bytes = &leaf.pages.stream, bytes+leaf.pages.plainSize
 	}
 	r.source.input.startStreams(streams, r.group.size(), r.rowsRead, r.req)
-	r.rows = rows
+	r.rows, r.rowBytes = rows, bytes/r.group.size()
 	return nil
 }
 

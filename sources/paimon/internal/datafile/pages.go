@@ -37,6 +37,7 @@ type pageLocation struct{ bytes, rows span }
 type pageReader struct {
 	stream     stream
 	codec      compress.Compression
+	plainSize  int64
 	valuesLeft int64
 	// locations is nil unless pages are to be skipped.
 	locations []pageLocation
@@ -58,7 +59,7 @@ func (p *pageReader) open(in *input, chunk *metadata.ColumnChunkMetaData, locati
 	}
 	p.stream = stream{input: in, chunk: bytes, firstPage: min(chunk.DataPageOffset(), bytes.end), wanted: []span{bytes}}
 	p.codec, p.valuesLeft, p.locations = chunk.Compression(), chunk.NumValues(), locations
-	p.offset, p.skipTo, p.dictionary = start, 0, nil
+	p.offset, p.skipTo, p.dictionary, p.plainSize = start, 0, nil, chunk.TotalUncompressedSize()
 	if locations == nil {
 		return nil
 	}
