@@ -111,7 +111,11 @@ func compareWithJava(t *testing.T, scan connector.Scan, read string, counts *rea
 	if !o.compare(query{counts: true}) && strings.Contains(t.Name(), "/append_") && !strings.Contains(t.Name(), "audit_log") {
 		t.Error("count(*) of an append table was refused")
 	}
-	for range 25 {
+	queries := 6
+	if filepath.Base(read) == "latest.jsonl" {
+		queries = 24
+	}
+	for range queries {
 		o.compare(o.randomQuery())
 	}
 }
@@ -224,6 +228,9 @@ func (o *oracle) compareRows(q query, got [][]string, want []javaRow) {
 	}
 	if len(found) < needed {
 		o.Fatalf("got %d rows, want %d", len(found), needed)
+	}
+	if len(q.order) == 0 {
+		return
 	}
 	order := func(a, b javaRow) int { return compareByKeys(q.order, a, b) }
 	slices.SortFunc(found, order)

@@ -119,6 +119,23 @@ func TestTwoRecordsOfAKey(t *testing.T) {
 	}
 }
 
+// A leading retraction seeds the row and is then retracted from it, but Java never finds bytes equal.
+func TestCollectedBytesSurviveTheirOwnRetraction(t *testing.T) {
+	schema := schemaOf(t, `{"type": "ARRAY", "element": "BYTES"}`, partial, function+"collect", "fields.g.sequence-group=c")
+	e, _, err := engine.New(schema, []int{1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sequences := valuesOf(t, schemaOf(t, `"INT"`), "1, 2")
+	folded, err := e.Fold(merge.Groups{
+		Batch:  column.Batch{Rows: 2, Columns: []arrow.Array{valuesOf(t, schema, `["YQ==", null], ["Yg=="]`), sequences}},
+		Starts: []int32{0, 2}, Kinds: []int8{merge.Delete, merge.Insert}, Levels: []int32{0, 0},
+	})
+	if got, want := fmt.Sprint(folded.Columns), `[[["a" "b"]] [2]]`; got != want || err != nil {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
+
 func valuesOf(t testing.TB, schema *format.Schema, values string) arrow.Array {
 	parsed, _, err := array.FromJSON(memory.DefaultAllocator, schema.Fields[1].Type.Arrow(), strings.NewReader("["+values+"]"))
 	if err != nil {

@@ -111,11 +111,12 @@ func isBytes(typ format.Type) bool { return typ.Kind == format.Binary || typ.Kin
 func newCollect(s settings) (folder, error) {
 	distinct, elementType := s.flag("distinct"), s.Type.Fields[0].Type
 	return func(in records) (arrow.Array, error) {
-		elements := elementsOf(in.values)
+		elements, asked := elementsOf(in.values), 0
 		keyOf := func(element int32) string {
-			// To Java no two arrays of bytes are equal.
+			// To Java no two arrays of bytes are equal, not even two reads of one element.
 			if isBytes(elementType) && elements.IsValid(int(element)) {
-				return strconv.Itoa(int(element))
+				asked++
+				return strconv.Itoa(asked)
 			}
 			return identity(element, elements)
 		}

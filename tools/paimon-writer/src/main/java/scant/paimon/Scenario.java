@@ -94,7 +94,13 @@ enum Scenario {
         d.column("a", d.anyType()).fewValues("g0", d.sequenceType(), 5).fewValues("g1", d.sequenceType(), 3)
                 .column("b", d.anyType()).fewValues("g2", d.sequenceType(), 3).freeColumns(2);
         if (hasFunctions) {
-            new Functions(d, true).scalars().collections().columns().forEach(name -> d.any(groups).add(name));
+            for (String name : new Functions(d, true).scalars().collections().columns()) {
+                d.any(groups).add(name);
+                // A merged retraction can hold a zero, and a compaction would fail to divide by it.
+                if (name.contains("product")) {
+                    d.option("fields." + name + ".ignore-retract", true);
+                }
+            }
         } else if (d.oneIn(3)) {
             d.option("fields.default-aggregate-function", "last_non_null_value");
         }
