@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -158,6 +159,23 @@ func TestKeyIsLookedForInItsBucketAlone(t *testing.T) {
 			if opened := meter.Requests.Load(); (opened == 1) != isHashed {
 				t.Fatalf("%s: %s opened %d files", name, filters, opened)
 			}
+		}
+	}
+}
+
+func TestKeysAreFoundAfterTheBucketsOrTheirTypeChange(t *testing.T) {
+	for old, changed := range map[string]string{`"bucket" : "7"`: `"bucket" : "4"`, `"INT"`: `"BIGINT"`} {
+		dir := scratchCopy(t, metadataTables(t, "default.db", "buckets_int"))
+		first := string(readFile(t, filepath.Join(dir, "schema", "schema-0")))
+		if !strings.Contains(first, old) {
+			t.Fatalf("the schema has no %s", old)
+		}
+		second := strings.Replace(strings.Replace(first, old, changed, 1), `"id" : 0`, `"id" : 1`, 1)
+		check(t, os.WriteFile(filepath.Join(dir, "schema", "schema-1"), []byte(second), 0o644))
+		whole := readWhole(t, open(t, dir))
+		for row := range whole.rows {
+			isKey := connector.Compare{Op: "=", Left: whole.column(0), Right: whole.literal(0, row)}
+			sameRows(t, scantest.Rows(t, where(t, whole.scan, isKey)), whole.rows[row:row+1])
 		}
 	}
 }
