@@ -2,12 +2,10 @@ package format
 
 import (
 	"fmt"
-	"math"
 	"path"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
@@ -33,7 +31,7 @@ func (s *Schema) PartitionFolder(partition []any) string {
 	names := []string{s.Options["data-file.path-directory"]}
 	for i, field := range s.Select(s.PartitionColumns()) {
 		text := partitionText(partition[i], field.Type, legacy)
-		if strings.TrimFunc(text, isJavaWhitespace) == "" {
+		if IsBlank([]byte(text)) {
 			text = s.DefaultPartitionName()
 		}
 		names = append(names, escape(field.Name)+"="+escape(text))
@@ -49,9 +47,9 @@ func partitionText(value any, typ Type, legacy bool) string {
 		return string(value)
 	case float64:
 		if typ.Kind == Float {
-			return javaFloat(value, 32)
+			return FloatText(value, 32)
 		}
-		return javaFloat(value, 64)
+		return FloatText(value, 64)
 	case decimal128.Num:
 		return value.ToString(int32(typ.Scale))
 	case time.Time:
@@ -80,50 +78,6 @@ func timeOfDay(millis int64, precision int) string {
 		fraction = "0"
 	}
 	return text + "." + fraction[:min(precision, len(fraction))]
-}
-
-// javaDateTime follows LocalDateTime.toString.
-func javaDateTime(t time.Time) string {
-	layout := "2006-01-02T15:04"
-	switch nanos := t.Nanosecond(); {
-	case nanos%1e3 != 0:
-		layout += ":05.000000000"
-	case nanos%1e6 != 0:
-		layout += ":05.000000"
-	case nanos != 0:
-		layout += ":05.000"
-	case t.Second() != 0:
-		layout += ":05"
-	}
-	return t.Format(layout)
-}
-
-// javaFloat follows Double.toString and Float.toString.
-func javaFloat(value float64, bits int) string {
-	withPoint := func(digits string) string {
-		if strings.Contains(digits, ".") {
-			return digits
-		}
-		return digits + ".0"
-	}
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return "NaN"
-	case math.IsInf(value, 1):
-		return "Infinity"
-	case math.IsInf(value, -1):
-		return "-Infinity"
-	case size == 0 || 1e-3 <= size && size < 1e7:
-		return withPoint(strconv.FormatFloat(value, 'f', -1, bits))
-	}
-	digits, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, bits), "e")
-	power, _ := strconv.Atoi(exponent)
-	return withPoint(digits) + "E" + strconv.Itoa(power)
-}
-
-// isJavaWhitespace follows Character.isWhitespace, which leaves out spaces that do not break.
-func isJavaWhitespace(r rune) bool {
-	return 0x1c <= r && r <= 0x1f || unicode.IsSpace(r) && !strings.ContainsRune("\u0085\u00a0\u2007\u202f", r)
 }
 
 func escape(text string) string {
