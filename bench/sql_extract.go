@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,7 +21,8 @@ const (
 	// salesTotalsSQL reads every value. Spark pushes no aggregate beside one of reverse.
 	salesTotalsSQL = `SELECT count(*), sum(id), sum(shop), sum(price), sum(weight), max(reverse(code)), sum(length(status)),
 		max(day), CAST(max(sold) AS VARCHAR(19)) FROM sales`
-	keyJoinSQL = `SELECT s.id, s.price, s.code, w.note FROM wanted w JOIN sales s ON s.id = w.id ORDER BY s.id`
+	// keyJoinSQL has no ORDER BY, for which Spark would read the table twice.
+	keyJoinSQL = `SELECT s.id, s.price, s.code, w.note FROM wanted w JOIN sales s ON s.id = w.id`
 )
 
 func openSales(ctx context.Context, c config) (*database, error) {
@@ -131,6 +133,7 @@ func keyJoin(ctx context.Context, c config) ([]outcome, error) {
 	if err := errors.Join(err, d.engine.use(tables)); err != nil {
 		return nil, err
 	}
+	slices.Sort(want)
 
 	// joining notes in moved the rows that its last run took from the server.
 	joining := func(rows func(string) ([]string, error), moved *int64) contender {
@@ -140,6 +143,7 @@ func keyJoin(ctx context.Context, c config) ([]outcome, error) {
 				elapsed, err = timed(func() (err error) { got, err = rows(keyJoinSQL); return err })()
 				return err
 			})
+			slices.Sort(got)
 			return elapsed, cmp.Or(err, nearlySameRows(got, want))
 		}
 	}

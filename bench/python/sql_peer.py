@@ -19,6 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+JDBC_CATALOG = "org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog"
+
 Rows = Sequence[Sequence[object]]
 Names = dict[str, str]
 
@@ -31,7 +33,9 @@ class Engine(Protocol):
 def open_duckdb(files: Names) -> Any:
     import duckdb
 
-    duck = duckdb.connect(config={"autoinstall_known_extensions": False, "preserve_insertion_order": False})
+    duck = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "preserve_insertion_order": False}
+    )
     duck.execute("SET enable_progress_bar = false")
     for name, path in files.items():
         (duck.read_csv if path.endswith(".csv") else duck.read_parquet)(path).create_view(name)
@@ -43,7 +47,9 @@ class Scanner:
 
     def __init__(self, url: str, keys: Names, files: Names) -> None:
         self.duck = open_duckdb(files)
-        if not self.duck.sql("FROM duckdb_extensions() WHERE extension_name = 'postgres_scanner' AND installed").fetchall():
+        if not self.duck.sql(
+            "FROM duckdb_extensions() WHERE extension_name = 'postgres_scanner' AND installed"
+        ).fetchall():
             raise LookupError("its extension is not installed")
         self.duck.execute(f"LOAD postgres; ATTACH '{url}' AS pg (TYPE postgres, READ_ONLY)")
         for name in keys:
@@ -72,7 +78,9 @@ class ADBC:
                 "SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute"
                 f" WHERE attrelid = '{name}'::regclass AND attnum > 0"
             )
-            self.columns[name] = {column: f"CAST({column} AS {typ}) AS {column}" for column, typ in cursor.fetchall()}
+            self.columns[name] = {
+                column: f"CAST({column} AS {typ}) AS {column}" for column, typ in cursor.fetchall()
+            }
 
     def read(self, table: str, columns: Sequence[str]) -> Any:
         self.cursors[table].execute(f"SELECT {', '.join(columns)} FROM {table}")
@@ -80,13 +88,19 @@ class ADBC:
 
     def query(self, sql: str) -> Rows:
         words = set(re.findall(r"\w+", sql))
-        needed = {table: [c for c in columns if c in words] for table, columns in self.columns.items() if table in words}
+        needed = {
+            table: [c for c in columns if c in words]
+            for table, columns in self.columns.items()
+            if table in words
+        }
         with ThreadPoolExecutor() as pool:
             tables = pool.map(lambda table: self.read(table, needed[table]).read_all(), needed)
             for name, rows in zip(needed, tables, strict=True):
                 self.duck.register(f"{name}_rows", rows)
                 casts = ", ".join(self.columns[name][column] for column in needed[name])
-                self.duck.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT {casts} FROM {name}_rows")
+                self.duck.execute(
+                    f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT {casts} FROM {name}_rows"
+                )
         answer = list(self.duck.execute(sql).fetchall())
         for name in needed:
             self.duck.unregister(f"{name}_rows")
@@ -111,9 +125,12 @@ class Spark:
             "user": address.username,
             "password": address.password,
             "driver": "org.postgresql.Driver",
-            # A partition comes in one piece, which costs no round trips and lets the server plan in parallel.
+            # Rows come in one piece, which saves round trips and allows a parallel plan.
             "fetchsize": "0",
-            **{f"pushDown{what}": "true" for what in ("Predicate", "Aggregate", "Limit", "Offset", "TableSample", "Join")},
+            **{
+                f"pushDown{what}": "true"
+                for what in ("Predicate", "Aggregate", "Limit", "Offset", "TableSample", "Join")
+            },
         }
         self.spark = start_spark(
             {
@@ -123,20 +140,32 @@ class Spark:
                 "spark.sql.shuffle.partitions": str(2 * cores),
                 "spark.sql.adaptive.autoBroadcastJoinThreshold": "64m",
                 "spark.sql.optimizer.datasourceV2JoinPushdown": "true",
-                "spark.sql.catalog.pg": "org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog",
-                **{f"spark.sql.catalog.pg.{option}": str(value) for option, value in catalog.items()},
+                "spark.sql.catalog.pg": JDBC_CATALOG,
+                **{
+                    f"spark.sql.catalog.pg.{option}": str(value)
+                    for option, value in catalog.items()
+                },
             }
         )
         for name, key in keys.items():
             table = self.spark.table(f"pg.public.{name}")
             low, high = table.selectExpr(f"min({key})", f"max({key})").first()
             if partitioned and high - low > 10_000:
-                bounds = {"partitionColumn": key, "lowerBound": low, "upperBound": high, "numPartitions": 4 * cores}
+                bounds = {
+                    "partitionColumn": key,
+                    "lowerBound": low,
+                    "upperBound": high,
+                    "numPartitions": 4 * cores,
+                }
                 table = self.spark.read.options(**bounds).table(f"pg.public.{name}")
             table.createOrReplaceTempView(name)
         for name, path in files.items():
             read = self.spark.read
-            file = read.csv(path, header=True, inferSchema=True) if path.endswith(".csv") else read.parquet(path)
+            file = (
+                read.csv(path, header=True, inferSchema=True)
+                if path.endswith(".csv")
+                else read.parquet(path)
+            )
             file.createOrReplaceTempView(name)
 
     def query(self, sql: str) -> Rows:
@@ -172,7 +201,10 @@ def main(name: str, layout: str, jar: str) -> None:
             engine.receive(line.split()[1])
         else:
             rows = engine.query(line)
-        print(json.dumps(["|".join("(null)" if v is None else str(v) for v in row) for row in rows]), file=answers)
+        print(
+            json.dumps(["|".join("(null)" if v is None else str(v) for v in row) for row in rows]),
+            file=answers,
+        )
 
 
 if __name__ == "__main__":
