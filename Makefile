@@ -3,7 +3,7 @@
 GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
 VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
-BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh .build/bin/bench -bare .build/bin/bare
+BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned .build/bin/bench -bare .build/bin/bare
 
 .PHONY: build demo test lint bench bench-quick bench-programs python-env clean
 

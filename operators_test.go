@@ -43,6 +43,7 @@ func TestWholeQueriesRunInTheDatabase(t *testing.T) {
 			"SELECT sum(id) // 7, typeof(sum(id)), sum(id) * 1.5, -sum(id) % 9 FROM src.orders":           "PushedAggregates: [sum(id)]",
 			"SELECT uid FROM src.orders GROUP BY uid HAVING sum(id) > 24000 AND count(*) > 14":            "PushedHaving",
 			"SELECT uid IN (21, 25) AS k, count(*) FROM src.orders GROUP BY k":                            "PushedGroupByExpressions: [uid IN (21, 25)]",
+			"SELECT count(*), sum(id) FROM src.users UNION ALL SELECT sum(id), avg(id) FROM src.orders":   "PushedAggregates: [count(*), sum(id)]",
 			"SELECT DISTINCT status, uid > 100 FROM src.orders":                                           "PushedGroupByExpressions",
 			"SELECT n, count(*) FROM (SELECT count(*) AS n FROM src.orders GROUP BY uid) GROUP BY n":      "PushedAggregates",
 			"SELECT uid, sum(id) AS s FROM src.orders GROUP BY uid ORDER BY s DESC, uid LIMIT 3 OFFSET 1": "PushedOffset: OFFSET 1",

@@ -75,10 +75,23 @@ func (t *Tree) isPlainGrouping(query object) bool {
 
 // isAggregate reports whether a tree is an aggregate's call, or the cast by which the export states its type.
 func (t *Tree) isAggregate(tree object) bool {
-	if tree.text("class") == "CAST" {
+	if tree.text("class") == "CAST" && statesType(tree) {
 		tree = tree.get("child")
 	}
 	return tree.text("class") == "FUNCTION" && slices.Contains(t.env.Aggregates, tree.text("function_name"))
+}
+
+// statesType tells that cast from one that converts, as for a branch of a union.
+func statesType(cast object) bool {
+	switch name := cast.get("type_expr").text("type_name"); cast.get("child").text("function_name") {
+	case "min", "max":
+		return true
+	case "sum":
+		return name == "DECIMAL"
+	case "avg", "mean":
+		return name == "DOUBLE"
+	}
+	return false
 }
 
 func (t *Tree) splitGrouping(query object, alias string) {
