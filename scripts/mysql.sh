@@ -40,8 +40,12 @@ find_mariadb() {
 	fi
 }
 
-# The zone is not UTC, so that code which assumes UTC fails its tests. internal/mysqltest reads the log.
-common=(--bind-address=127.0.0.1 --skip-name-resolve --default-time-zone=-08:00 --character-set-server=utf8mb4
+# The zone is not UTC, and all users but root start with odd settings, so that code which
+# relies on a default fails its tests. internal/mysqltest reads the log.
+odd="SET NAMES latin1, sql_mode = 'ANSI,TRADITIONAL,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH',
+	sql_select_limit = 1, max_join_size = 100, autocommit = OFF, sql_auto_is_null = ON, completion_type = CHAIN"
+common=(--init-connect="$odd" --transaction-isolation=READ-COMMITTED
+	--bind-address=127.0.0.1 --skip-name-resolve --default-time-zone=-08:00 --character-set-server=utf8mb4
 	--general-log --log-output=TABLE --skip-log-bin --skip-performance-schema --max-connections=500
 	--innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --innodb-flush-method=nosync)
 mysql_options=(--mysqlx=OFF --innodb-redo-log-capacity=32M)

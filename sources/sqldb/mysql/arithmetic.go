@@ -49,14 +49,13 @@ func (d dialect) arithmetic(op string, left, right sqldb.Operand, result arrow.D
 	switch op {
 	case "*":
 		magnitude = a * b
-	case "/", "//", "%":
-		// The smallest integer divided by -1 overflows.
-		if divisor, _ := sqldb.Constant[int64](right); right.Literal == nil || b == 0 || divisor == -1 {
-			return left, fmt.Errorf("%s gives NULL for a division by zero, so it is sent only constant divisors other than 0 and -1", d.Name())
+	case "/":
+		if right.Literal == nil || b == 0 {
+			return left, fmt.Errorf("%s gives NULL for a division by zero, so / is sent only with another constant", d.Name())
 		}
-		if magnitude = a / b; op == "%" {
-			magnitude = b
-		}
+		magnitude = a / b
+	case "//", "%":
+		magnitude = a
 	}
 
 	x, y := d.Value(left), d.Value(right)
@@ -69,7 +68,7 @@ func (d dialect) arithmetic(op string, left, right sqldb.Operand, result arrow.D
 		return numberUpTo(magnitude, result, "("+x+" "+op+" "+y+")"), nil
 
 	case id == arrow.DECIMAL128 && bothAre(arrow.IsDecimal) && op != "/" && op != "//":
-		return checked(numberUpTo(magnitude, result, "("+x+" "+op+" "+y+")"), true), nil
+		return checked(numberUpTo(magnitude, result, exactOperation(op, x, y, right)), true), nil
 
 	case arrow.IsInteger(id) && bothAre(arrow.IsInteger) && op != "/":
 		// The server computes in 64 bits, and without a sign if either operand has none.
@@ -78,13 +77,27 @@ func (d dialect) arithmetic(op string, left, right sqldb.Operand, result arrow.D
 		} else if arrow.IsUnsignedInteger(id) {
 			x, y = "CAST("+x+" AS SIGNED)", "CAST("+y+" AS SIGNED)"
 		}
-		number := numberUpTo(magnitude, result, "("+x+" "+strings.Replace(op, "//", "DIV", 1)+" "+y+")")
+		number := numberUpTo(magnitude, result, exactOperation(op, x, y, right))
 		if bitWidth(result) == 64 || op == "//" || op == "%" {
 			return numberUpTo(min(magnitude, largest(result)), result, number.SQL), nil
 		}
 		return checked(number, op == "-"), nil
 	}
 	return left, d.noFunction(op, left, right)
+}
+
+// exactOperation makes // and % fail where DuckDB's do, and the server's would give NULL or 0.
+func exactOperation(op, x, y string, right sqldb.Operand) string {
+	sql := "(" + x + " " + strings.Replace(op, "//", "DIV", 1) + " " + y + ")"
+	divisor, _ := sqldb.Constant[int64](right)
+	if op != "//" && op != "%" || right.Literal != nil && factsOf(right).magnitude != 0 && divisor != -1 {
+		return sql
+	}
+	failing := y + " = 0 AND " + x + " IS NOT NULL"
+	if arrow.IsSignedInteger(right.Type.ID()) {
+		failing += fmt.Sprintf(" OR %s = -1 AND %s = %d", y, x, int64(math.MinInt64)>>(64-bitWidth(right.Type)))
+	}
+	return "IF(" + failing + ", " + overflow + ", " + sql + ")"
 }
 
 // signCall writes abs or a minus sign.

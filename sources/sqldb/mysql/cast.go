@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/scant-sql/scant/sources/sqldb"
 )
@@ -27,7 +26,7 @@ func (d dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, er
 		sql := fmt.Sprintf("CAST(IF(ROUND(%s) NOT BETWEEN %.0fe0 AND %.0fe0, %s, ROUND(%[1]s)) AS SIGNED)",
 			x, -limit, math.Floor(math.Nextafter(limit, 0)), overflow)
 		return numberUpTo(min(magnitude+1, limit), to, sql), nil
-	case to.ID() == arrow.FLOAT64 && fromExact && scale <= exactDigits:
+	case to.ID() == arrow.FLOAT64 && fromExact && scale <= maxNearestScale:
 		return numberUpTo(2*magnitude, to, exactAsDouble(x, from, magnitude)), nil
 	case to.ID() == arrow.BOOL && (fromExact || arrow.IsFloating(from.ID())):
 		return sqldb.Compute(to, "(%s <> 0)", x), nil
@@ -53,27 +52,18 @@ func (d dialect) Cast(input sqldb.Operand, to arrow.DataType) (sqldb.Operand, er
 	return input, sqldb.NoCast(d, from, to)
 }
 
-// exactDigits is how many decimal digits a double always holds.
-const exactDigits = 15
+// maxNearestScale is the greatest scale at which DuckDB casts a decimal to the nearest double.
+const maxNearestScale = 22
 
-// exactAsDouble follows DuckDB, which rounds a decimal of 2^53 units or more piece by piece:
-// its fraction, and its whole part, which above 18 digits is itself in two halves of 64 bits.
+// exactAsDouble follows DuckDB, which holds a long integer in two halves of 64 bits and rounds each.
 func exactAsDouble(x string, typ arrow.DataType, magnitude float64) string {
 	const half = "18446744073709551616"
-	double := func(format string, args ...any) string { return apply(asDouble, fmt.Sprintf(format, args...)) }
-	decimal, isDecimal := typ.(*arrow.Decimal128Type)
-	if !isDecimal || magnitude/unit(typ) < 1<<52 {
-		return double("%s", x)
+	if decimal, ok := typ.(*arrow.Decimal128Type); !ok || decimal.Scale > 0 || decimal.Precision <= 18 || magnitude < 1<<52 {
+		return apply(asDouble, x)
 	}
-	whole := "TRUNCATE(" + x + ", 0)"
-	pieces := double("%s", whole)
-	if decimal.Precision > 18 {
-		low := fmt.Sprintf("(%[1]s %% %[2]s + %[2]s) %% %[2]s", whole, half)
-		pieces = fmt.Sprintf("IF(%s BETWEEN -%s AND -1, %s - 1e0, %s + %s)",
-			whole, half, double("%s + 1", whole), double("%s - %s", whole, low), double("%s", low))
-	}
-	exactBelow := sqldb.DecimalText(decimal128.FromI64(1<<53), decimal.Scale)
-	return fmt.Sprintf("IF(ABS(%s) < %s, %s, %s + %s)", x, exactBelow, double("%s", x), pieces, double("%s %% 1", x))
+	low := fmt.Sprintf("(%[1]s %% %[2]s + %[2]s) %% %[2]s", x, half)
+	return fmt.Sprintf("IF(%s BETWEEN -%s AND -1, %s - 1e0, %s + %s)",
+		x, half, apply(asDouble, x+" + 1"), apply(asDouble, x+" - "+low), apply(asDouble, low))
 }
 
 // narrow casts between exact types. Halves round away from zero.

@@ -100,7 +100,9 @@ func (s *session) describe(ctx context.Context, conn *connection, name connector
 		}
 		indexes := gatherIndexes(rows, columns)
 		rel.rowKey = noteIndexes(table, indexes)
-		_ = engine
+		if engine == "InnoDB" { // Other engines have no snapshots.
+			table.RangeKey = s.rangeKey(table, indexes)
+		}
 	}
 	table.Native = rel
 	return table, nil

@@ -106,8 +106,11 @@ func (d dialect) constant(text string) string {
 	return d.Value(sqldb.Operand{SQL: textLiteral(text), Type: literal.Type, Literal: &literal})
 }
 
-// maxKeyCharacters is the longest text that MariaDB indexes in a stored subquery.
-const maxKeyCharacters = 512
+// The longest text that MariaDB hashes, and that it indexes in a stored subquery.
+const (
+	maxHashedCharacters = 512
+	maxStoredCharacters = 248
+)
 
 func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (string, error) {
 	term, err := d.Compare(op, outer, inner)
@@ -120,13 +123,17 @@ func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (st
 		term, isBare = "("+outer.SQL+" = "+inner.SQL+" AND "+d.unwidened(inner)+" IS NOT NULL)", true
 	}
 	isIndexed := isBare && inner.Column != nil && inner.Column.Stats.Indexed && !inner.Stored
-	isShort := !arrow.IsBaseBinary(inner.Type.ID()) || !typeOf(inner).isLong && factsOf(inner).characters <= maxKeyCharacters
+	longest := int64(maxHashedCharacters)
+	if inner.Stored {
+		longest = maxStoredCharacters
+	}
+	isShort := !arrow.IsBaseBinary(inner.Type.ID()) || !typeOf(inner).isLong && factsOf(inner).characters <= longest
 	switch {
 	case isIndexed, !d.mariaDB && (op == connector.Equal || d.hashesNullSafe):
 	case !d.mariaDB:
 		return "", fmt.Errorf("this MySQL would compare every pair of rows for %s, as no index serves it", op)
 	case !isShort:
-		return "", fmt.Errorf("MariaDB would compare every pair of rows, as no index serves the key and it may be over %d characters long", maxKeyCharacters)
+		return "", fmt.Errorf("MariaDB would compare every pair of rows, as no index serves the key and it may be over %d characters long", longest)
 	case arrow.IsFloating(inner.Type.ID()):
 		return "", errors.New("MariaDB's hash may tell -0 from 0, and no index serves the key")
 	case isBare && (inner.Stored || inner.Column != nil && op == connector.Equal):

@@ -86,8 +86,7 @@ func connect(ctx context.Context, config *mysql.Config) (*connection, error) {
 }
 
 func (c *connection) setUp(ctx context.Context) error {
-	// The LIMIT overrides a default sql_select_limit of 0.
-	rows, err := c.texts(ctx, serverSQL+" LIMIT 1")
+	rows, err := c.texts(ctx, serverSQL)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func explainConnect(err error, config *mysql.Config) error {
 		case number == insecureTransport:
 			next = "set ssl-mode=REQUIRED"
 		case isFull(err):
-			next = "raise the server's connection limit, or read fewer of its tables in one query"
+			next = "try again later, or raise the server's connection limit"
 		}
 		return fmt.Errorf("MySQL at %s refused the connection: %s; %s", config.Addr, server.Message, next)
 	}
@@ -91,7 +91,7 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	case server.Number == tableDenied, server.Number == columnDenied, server.Number == databaseDenied:
 		return fmt.Errorf("%s: %s; grant the user SELECT, or attach as another user", product, server.Message)
 	case server.Number == outOfRange && strings.Contains(server.Message, overflow):
-		return fmt.Errorf("%s: overflow: a computed number is out of range for its type; cast its inputs to a wider one", product)
+		return fmt.Errorf("%s: an overflow or a division by zero; cast the inputs to a wider type, or test the divisor", product)
 	case server.Number == unknownColumn, server.Number == noSuchTable:
 		return fmt.Errorf("%s: %s; if the table has just changed, run the query again", product, server.Message)
 	}

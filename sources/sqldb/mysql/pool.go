@@ -17,10 +17,10 @@ const (
 	stopTimeout = 2 * time.Second
 )
 
-// pool keeps connections between statements. A scan holds its own until the engine has read it,
-// which may be only after another scan has started. Any bound could therefore deadlock.
+// pool keeps connections between statements. It has no bound but the server's own.
 type pool struct {
-	given options
+	given   options
+	running running
 
 	mu sync.Mutex
 	// config is nil until the first connection.
@@ -41,8 +41,8 @@ func (p *pool) with(ctx context.Context, use func(*connection) error) error {
 	return conn.explain(ctx, use(conn))
 }
 
-// acquire takes an idle connection or makes one. If the server is full, it gives
-// this source's other scans until the connect time-out to hand one back.
+// acquire takes an idle connection or makes one. If the server is full, it waits until this
+// source's other statements have ended, and then for at most the connect time-out.
 func (p *pool) acquire(ctx context.Context) (*connection, error) {
 	config, err := p.configure()
 	if err != nil {
@@ -55,6 +55,8 @@ func (p *pool) acquire(ctx context.Context) (*connection, error) {
 			return conn, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case isFull(err) && p.running.hurryAll():
+			start = time.Now()
 		case !isFull(err) || p.isEmpty() || time.Since(start) > config.Timeout:
 			return nil, explainConnect(err, config)
 		}

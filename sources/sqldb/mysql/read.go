@@ -5,14 +5,27 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/sqldb"
 )
 
+const answerPatience = time.Second
+
 // Run implements [sqldb.Database].
 func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {
-	return s.pool.with(ctx, func(conn *connection) error { return conn.read(ctx, statement, out, meter) })
+	return s.pool.with(ctx, func(conn *connection) error {
+		defer s.pool.running.add(out, statement.Tables)()
+		// It may be queued behind an ALTER TABLE, which itself waits for an unread scan.
+		stuck := time.AfterFunc(answerPatience, func() {
+			if conn.socket.received.Load() == 0 {
+				s.pool.running.hurryRivals(out)
+			}
+		})
+		defer stuck.Stop()
+		return conn.read(ctx, statement, out, meter)
+	})
 }
 
 func (c *connection) read(ctx context.Context, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {

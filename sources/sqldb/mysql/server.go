@@ -27,8 +27,10 @@ type server struct {
 	hashesNullSafe bool
 }
 
+// serverSQL runs before the session is set up, whatever its character set and sql_select_limit.
 // The upper bits of UUID_SHORT hold the time at which the server started.
-const serverSQL = "SELECT CONNECTION_ID(), VERSION(), CONCAT_WS(' ', @@hostname, @@port, UUID_SHORT() >> 24), @@max_allowed_packet, DATABASE()"
+const serverSQL = `SELECT CONNECTION_ID(), VERSION(), CONCAT_WS(' ', @@hostname, @@port, UUID_SHORT() >> 24), @@max_allowed_packet,
+  CAST(DATABASE() AS BINARY) LIMIT 1`
 
 func (s server) product() string {
 	if s.mariaDB {
@@ -63,12 +65,13 @@ var errTooOld = errors.New("the oldest that can be read are MySQL 8.0.20 and Mar
 // setUpSQL sets all that the dialect and the reader rely on, whatever the server's defaults.
 func (s server) setUpSQL() string {
 	settings := []string{
-		"NAMES utf8mb4 COLLATE " + s.bytewise(), "time_zone = '+00:00'", "sql_mode = ''", "autocommit = ON", "sql_auto_is_null = OFF",
+		"NAMES utf8mb4 COLLATE " + s.bytewise(), "time_zone = '+00:00'", "sql_mode = ''", "autocommit = ON", "completion_type = NO_CHAIN",
+		"sql_auto_is_null = OFF",
 		"sql_select_limit = 18446744073709551615", "sql_big_selects = ON",
 		fmt.Sprintf("max_sort_length = %d, sort_buffer_size = %[2]d, join_buffer_size = %[2]d", maxSortBytes+sortOverhead, workMemory),
 		// The engine may leave a scan unread for as long as it reads another.
 		"net_write_timeout = 31536000",
-		// A scan may queue behind an ALTER TABLE that itself waits for such an unread scan.
+		// The default is a day or a year.
 		"lock_wait_timeout = 60",
 	}
 	if s.mariaDB {
@@ -78,5 +81,5 @@ func (s server) setUpSQL() string {
 	return "SET " + strings.Join(settings, ", ")
 }
 
-// A server whose default is to read uncommitted rows would give torn reads.
+// A lower isolation would give torn reads, and a higher one would lock rows.
 const readOnlySQL = "SET SESSION TRANSACTION READ ONLY, ISOLATION LEVEL REPEATABLE READ"

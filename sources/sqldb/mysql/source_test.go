@@ -177,17 +177,52 @@ func TestOpenScansNeverWaitForEachOther(t *testing.T) {
 	})
 }
 
-func TestScansShareAFullServer(t *testing.T) {
-	each(t, "CREATE VIEW slow AS SELECT SLEEP(0.05) AS id", func(t *testing.T, db *mysqltest.Database) {
-		db.Query("ALTER USER " + db.Name + " WITH MAX_USER_CONNECTIONS 2")
-		table := sqltest.Table(t, begin(t, db.URL+"?connect-timeout=60"), "slow")
-		var scans errgroup.Group
-		for range 6 {
-			scans.Go(table.Err)
+// large is a table of more rows than the buffers between the server and the reader hold.
+var large = "CREATE TABLE t (i INT PRIMARY KEY, pad TEXT) SELECT i, REPEAT('x', 2000) AS pad FROM " + numbers("15000") + "; ANALYZE TABLE t"
+
+// halfRead reads one batch of a scan. The returned function reads the others, and counts all rows.
+func halfRead(t *testing.T, scan connector.Scan) (finish func() int64) {
+	next, stop := iter.Pull2(read(t, t.Context(), scan))
+	t.Cleanup(stop)
+	batch, err, more := next()
+	return func() (rows int64) {
+		for ; more; batch, err, more = next() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			rows += batch.NumRows()
+			batch.Release()
 		}
-		if err := scans.Wait(); err != nil {
-			t.Error(err)
+		return rows
+	}
+}
+
+func TestAnUnreadScanHoldsUpNoOther(t *testing.T) {
+	each(t, large, func(t *testing.T, db *mysqltest.Database) {
+		overtake := func(t *testing.T, meanwhile func()) {
+			table := sqltest.Table(t, begin(t, db.URL), "t")
+			finish := halfRead(t, table)
+			meanwhile()
+			if second, first := halfRead(t, table)(), finish(); first != 15000 || second != 15000 {
+				t.Errorf("got %d and %d rows", first, second)
+			}
 		}
+		t.Run("behind an ALTER TABLE", func(t *testing.T) {
+			other := db.Server.Database(t)
+			var altering errgroup.Group
+			overtake(t, func() {
+				altering.Go(func() error { other.Query("ALTER TABLE " + db.Name + ".t COMMENT 'x'"); return nil })
+				await(t, "it waits", func() bool {
+					return len(db.Query("SELECT 1 FROM information_schema.processlist WHERE state LIKE '%metadata lock' AND db = '"+other.Name+"'")) > 0
+				})
+			})
+			_ = altering.Wait()
+		})
+		t.Run("on a full server", func(t *testing.T) {
+			await(t, "the connections have gone", func() bool { return len(db.Connections()) == 0 })
+			db.Query("ALTER USER " + db.Name + " WITH MAX_USER_CONNECTIONS 1")
+			overtake(t, func() {})
+		})
 	})
 }
 
