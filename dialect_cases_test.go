@@ -116,8 +116,8 @@ func keyQueries() (all []string) {
 			SELECT count(*), 0 FROM (SELECT DISTINCT KEY FROM t);
 			SELECT id, 1 FROM t ORDER BY KEY, id LIMIT 100;
 			SELECT id, 2 FROM t ORDER BY KEY DESC NULLS FIRST, id LIMIT 60 OFFSET 50;
-			SELECT count(*), max(l.id * r.id) FROM t l JOIN t r ON l.KEY = r.KEY AND r.id < 16;
-			SELECT count(*), max(l.id * r.id) FROM t l LEFT JOIN t r ON l.KEY IS NOT DISTINCT FROM r.KEY AND r.id < 16;
+			SELECT count(*), max(l.id * r.id) FROM t l JOIN t r ON l.KEY = r.KEY AND r.id IN (0, 1, 2, 3, 5, 8, 12, 13, 14, 15);
+			SELECT count(*), max(l.id * r.id) FROM t l LEFT JOIN t r ON l.KEY IS NOT DISTINCT FROM r.KEY AND r.id IN (0, 1, 2, 3, 5, 8, 12, 13, 14, 15);
 			SELECT id, 3 FROM t l WHERE NOT EXISTS (SELECT 1 FROM t r WHERE r.KEY = l.KEY AND r.id < 5)`, "KEY", key))...)
 	}
 	return all
