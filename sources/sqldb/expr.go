@@ -18,6 +18,10 @@ const (
 	maxLength = 1 << 18
 )
 
+var withoutNulls = map[connector.CompareOp]connector.CompareOp{
+	connector.Distinct: connector.NotEqual, connector.NotDistinct: connector.Equal,
+}
+
 // exprWriter writes expressions over one list of columns. Its errors are refusals.
 type exprWriter struct {
 	dialect Dialect
@@ -60,6 +64,9 @@ func (w exprWriter) condition(e connector.Expr) (string, error) {
 		left, right, err := w.sides(e)
 		if err != nil {
 			return "", err
+		}
+		if plain, ok := withoutNulls[e.Op]; ok && left.NotNull && right.NotNull {
+			e.Op = plain // A database estimates and indexes these better.
 		}
 		return w.dialect.Compare(e.Op, left, right)
 	case connector.In:

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -124,7 +125,7 @@ func keyOf(condition connector.Expr, count, total int) (joinKey, bool) {
 
 // join writes an inner, left, right or full join.
 func (w *selectWriter) join(j join) (block, error) {
-	m, err := w.match(j, false)
+	m, err := w.match(j)
 	if err != nil {
 		return block{}, err
 	}
@@ -161,37 +162,35 @@ type matching struct {
 	on    []string
 }
 
-// match writes a join's sides and conditions. With stored, the inner side is one
-// that the database stores and indexes.
-func (w *selectWriter) match(j join, stored bool) (m matching, err error) {
-	aliases := w.aliases
+// match writes a join's sides and conditions.
+func (w *selectWriter) match(j join) (m matching, err error) {
+	var inner block
 	for _, side := range []int{1 - j.inner, j.inner} {
-		if m.sides[side], err = w.block(j.scans[side], j.wanted[side]); err != nil {
+		if inner, err = w.block(j.scans[side], j.wanted[side]); err != nil {
 			return m, err
 		}
-		if side != j.inner || !stored {
-			m.sides[side] = w.side(j, side, m.sides[side])
+		m.sides[side] = w.side(j, side, inner)
+	}
+	keys, err := w.exprsOver(m.sides).joinKeys(j, nil)
+	if _, unindexed := errors.AsType[lookUpError](err); unindexed && w.dialect.Traits().IndexesSubqueries {
+		var stored []Operand
+		m.sides[j.inner] = inner
+		if m.sides[j.inner], stored, err = w.storedSide(j, m.sides); err == nil {
+			keys, err = w.exprsOver(m.sides).joinKeys(j, stored)
 		}
 	}
-	var storedKeys []Operand
-	if stored {
-		if m.sides[j.inner], storedKeys, err = w.storedSide(j, m.sides); err != nil {
-			return m, err
-		}
-	}
-	exprs := exprWriter{dialect: w.dialect, columns: slices.Concat(m.sides[0].columns, m.sides[1].columns)}
-	keys, err := exprs.joinKeys(j, storedKeys)
-	if _, unindexed := err.(lookUpError); unindexed && !stored && w.dialect.Traits().IndexesSubqueries {
-		w.aliases = aliases
-		return w.match(j, true)
-	} else if err != nil {
+	if err != nil {
 		return m, err
 	}
-	others, err := exprs.conjunction(j.others)
+	others, err := w.exprsOver(m.sides).conjunction(j.others)
 	if m.on = appendNew(keys, others...); len(m.on) == 0 {
 		m.on = []string{"1 = 1"}
 	}
 	return m, err
+}
+
+func (w *selectWriter) exprsOver(sides [2]block) exprWriter {
+	return exprWriter{dialect: w.dialect, columns: slices.Concat(sides[0].columns, sides[1].columns)}
 }
 
 // side gives a block names that hold within a join.

@@ -52,7 +52,7 @@ func (w *selectWriter) storedSide(j join, sides [2]block) (block, []Operand, err
 	if sides[j.inner].isFinal() {
 		sides[j.inner] = w.subquery(sides[j.inner], wanted)
 	}
-	exprs := exprWriter{dialect: w.dialect, columns: slices.Concat(sides[0].columns, sides[1].columns)}
+	exprs := w.exprsOver(sides)
 	b := sides[j.inner]
 	count := len(b.columns)
 	for _, key := range j.keys {

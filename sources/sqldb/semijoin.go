@@ -9,7 +9,7 @@ import (
 
 // semiJoin writes a semi or anti join. Only the outer side's columns may be used.
 func (w *selectWriter) semiJoin(j join) (block, error) {
-	m, err := w.match(j, false)
+	m, err := w.match(j)
 	if err != nil {
 		return block{}, err
 	}
@@ -25,8 +25,14 @@ func (w *selectWriter) semiJoin(j join) (block, error) {
 
 // fullJoin writes a full join as a left join, and then the right side's unmatched rows.
 func (w *selectWriter) fullJoin(j join, wanted []int) (block, error) {
-	if j.scans[0].mayVary() || j.scans[1].mayVary() {
+	const maxNested = 2 // Each doubles the statement.
+	isSlice := func(step step) bool { _, ok := step.(sliceStep); return ok }
+	isFull := func(step step) bool { inner, ok := step.(joinStep); return ok && inner.typ == connector.FullJoin }
+	switch left, right := j.scans[0], j.scans[1]; {
+	case left.count(isSlice)+right.count(isSlice) > 0:
 		return block{}, fmt.Errorf("%s reads each side of a full join twice, and a limit may then keep other rows", w.dialect.Name())
+	case left.count(isFull)+right.count(isFull) > maxNested:
+		return block{}, fmt.Errorf("%s reads each side of a full join twice, and is not sent more than %d", w.dialect.Name(), maxNested+1)
 	}
 	j.typ = connector.LeftJoin
 	matched, err := w.join(j)
@@ -59,15 +65,15 @@ func (w *selectWriter) fullJoin(j join, wanted []int) (block, error) {
 	return w.aliased("("+matched.sql(first)+" UNION ALL "+unmatched.sql(second)+")", columns), nil
 }
 
-// mayVary reports whether two readings of the scan may give different rows.
-func (s *scan) mayVary() bool {
-	switch step := s.step.(type) {
-	case tableStep:
-		return false
-	case sliceStep:
-		return true
-	case joinStep:
-		return step.right.mayVary() || s.input.mayVary()
+// count returns how many of a scan's steps pass a test, on both sides of its joins.
+func (s *scan) count(test func(step) bool) (count int) {
+	for ; s != nil; s = s.input {
+		if test(s.step) {
+			count++
+		}
+		if join, ok := s.step.(joinStep); ok {
+			count += join.right.count(test)
+		}
 	}
-	return s.input.mayVary()
+	return count
 }

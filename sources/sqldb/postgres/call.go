@@ -108,14 +108,18 @@ func (d dialect) Aggregate(aggregate connector.Aggregate, input sqldb.Operand) (
 		distinct = "DISTINCT "
 	}
 	x := d.own(input)
-	count := bounded(sqldb.Compute(arrow.PrimitiveTypes.Float64, "nullif(count(%s%s), 0)::float8", distinct, x), magnitude{0, 63})
+	counted := distinct + x
+	if input.NotNull && !aggregate.Distinct {
+		counted = "*" // Other averages share it.
+	}
+	count := "nullif(count(" + counted + "), 0)::float8"
 	if arrow.IsFloating(input.Type.ID()) {
 		sum := d.floatSum(distinct, input)
 		if aggregate.Func == connector.Sum {
 			return sum, nil
 		}
 		// PostgreSQL's avg overflows at 1e154, as it also sums squares. The quotient must not underflow.
-		return sqldb.Compute(aggregate.Type, "CASE WHEN least(abs(%[1]s), 1) * 2^537 <= %[2]s / 2^538 THEN %[1]s * 0 ELSE %[1]s / %[2]s END", sum.SQL, count.SQL), nil
+		return sqldb.Compute(aggregate.Type, "CASE WHEN least(abs(%[1]s), 1) * 2^537 <= %[2]s / 2^538 THEN %[1]s * 0 ELSE %[1]s / %[2]s END", sum.SQL, count), nil
 	}
 
 	sum := sqldb.Compute(aggregate.Type, "sum(%s%s)", distinct, x)
@@ -125,9 +129,9 @@ func (d dialect) Aggregate(aggregate connector.Aggregate, input sqldb.Operand) (
 		}
 		return sum, nil
 	}
-	mean := sqldb.Compute(aggregate.Type, "(%s::float8 / %s)", sum.SQL, count.SQL)
+	mean := sqldb.Compute(aggregate.Type, "(%s::float8 / %s)", sum.SQL, count)
 	if _, scale, _ := sqldb.Digits(input.Type); scale > 0 {
-		mean = sqldb.Compute(aggregate.Type, "((%[1]s * 1e%[3]d)::float8 / (%[2]s * 1e%[3]d))", sum.SQL, count.SQL, scale)
+		mean = sqldb.Compute(aggregate.Type, "((%[1]s * 1e%[3]d)::float8 / (%[2]s * 1e%[3]d))", sum.SQL, count, scale)
 	}
 	return bounded(mean, magnitude{-190, 127}), nil
 }

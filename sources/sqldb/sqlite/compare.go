@@ -78,7 +78,8 @@ func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (st
 		return "+" + d.Value(outer) + " " + string(op) + " " + inner.SQL, nil
 	}
 	// SQLite may swap the sides, unless the inner one has an index to offer.
-	if !isIndexable(inner) || !isIndexable(outer) && !(inner.HasIndex() && inner.IsColumn() && outer.Narrow == nil) {
+	offersIndex := inner.HasIndex() && inner.IsColumn() && outer.Narrow == nil
+	if !isIndexable(inner) || !isIndexable(outer) && !offersIndex {
 		return "", errors.New("SQLite would compare every pair of rows, as it cannot index a key that must be converted")
 	}
 	return d.Compare(op, outer, inner)
