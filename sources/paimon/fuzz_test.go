@@ -50,7 +50,7 @@ func FuzzFormatTable(f *testing.F) {
 	addSeeds(f, originals)
 	f.Fuzz(func(t *testing.T, file uint8, edits []byte) {
 		check(t, os.WriteFile(filepath.Join(dir, "part.parquet"), edited(originals[int(file)%len(originals)], edits), 0o644))
-		survive(t, dir)
+		_ = survive(t, dir)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -40,6 +41,11 @@ func expand(compression compress.Compression, plain, compressed []byte) ([]byte,
 			return nil, err
 		}
 		return decoder.DecodeAll(compressed, plain[:0])
+	case compress.Codecs.Snappy:
+		// The library would allocate whatever size the block claims.
+		if size, err := snappy.DecodedLen(compressed); err != nil || size != len(plain) {
+			return nil, snappy.ErrCorrupt
+		}
 	case compress.Codecs.Lz4:
 		if expandHadoopLZ4(plain, compressed) {
 			return plain, nil

@@ -18,14 +18,10 @@ func isFixedDelta(descriptor *schema.Column, p *page) bool {
 }
 
 // withoutDeltas rewrites such a page as a plain one, by decoding its values as if their widths varied.
-func withoutDeltas(descriptor *schema.Column, p *page) (_ *page, err error) {
-	values := p.data[p.repetitionBytes+p.definitionBytes:]
-	for _, maxLevel := range []int16{descriptor.MaxRepetitionLevel(), descriptor.MaxDefinitionLevel()} {
-		if maxLevel > 0 && p.kind == file.PageTypeDataPage {
-			if _, values, err = cutBits(values); err != nil {
-				return nil, err
-			}
-		}
+func withoutDeltas(descriptor *schema.Column, p *page) (*page, error) {
+	values, err := valuesOf(descriptor, p)
+	if err != nil {
+		return nil, err
 	}
 	// The count of values follows the sizes of their blocks.
 	var count uint64
@@ -65,4 +61,69 @@ func withoutDeltas(descriptor *schema.Column, p *page) (_ *page, err error) {
 	}
 	plain.encoding, plain.plainSize = encodings.Plain, int32(len(plain.data))
 	return plain, nil
+}
+
+// valuesOf returns what follows a data page's levels.
+func valuesOf(descriptor *schema.Column, p *page) (values []byte, err error) {
+	values = p.data[p.repetitionBytes+p.definitionBytes:]
+	for _, maxLevel := range []int16{descriptor.MaxRepetitionLevel(), descriptor.MaxDefinitionLevel()} {
+		if maxLevel > 0 && p.kind == file.PageTypeDataPage {
+			if _, values, err = cutBits(values); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return values, nil
+}
+
+// checkDeltas bounds the blocks of a page's deltas, since the library allocates and fills any that it is told of.
+func checkDeltas(descriptor *schema.Column, p *page) error {
+	if p.kind == file.PageTypeDictionaryPage ||
+		p.encoding != encodings.DeltaBinaryPacked && p.encoding != encodings.DeltaLengthByteArray && p.encoding != encodings.DeltaByteArray {
+		return nil
+	}
+	values, err := valuesOf(descriptor, p)
+	if err == nil {
+		values, err = skipDeltas(values, p.values)
+	}
+	if err == nil && p.encoding == encodings.DeltaByteArray {
+		// The lengths of the suffixes follow those of the prefixes.
+		_, err = skipDeltas(values, p.values)
+	}
+	return err
+}
+
+// largestDeltaBlock is far above the 128 to 2048 values that writers use.
+const largestDeltaBlock = 1 << 16
+
+// skipDeltas returns what follows a run of deltas. It leaves a run that is cut off to the library.
+func skipDeltas(data []byte, mostValues int32) ([]byte, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
+	take := func(n uint64) (taken []byte) {
+		n = min(n, uint64(len(data)))
+		taken, data = data[:n], data[n:]
+		return taken
+	}
+	number := func() uint64 {
+		value, size := binary.Uvarint(data)
+		take(uint64(max(size, -size, 1)))
+		return value
+	}
+	block, parts, count, _ := number(), number(), number(), number()
+	if block > largestDeltaBlock || parts == 0 || parts > block || count > uint64(mostValues) {
+		return nil, errors.New("a page has impossible blocks of deltas")
+	}
+	// The first value is in the header. Each block has a least delta, and a width for each part.
+	for read := uint64(1); read < count && len(data) > 0; {
+		number()
+		for _, width := range take(parts) {
+			if read < count {
+				take(block / parts * uint64(width) / 8)
+				read += block / parts
+			}
+		}
+	}
+	return data, nil
 }

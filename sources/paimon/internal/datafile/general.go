@@ -97,7 +97,12 @@ func (p *libraryPages) GetDictionaryPage() (*file.DictionaryPage, error) { retur
 
 func (p *libraryPages) Next() bool {
 	if p.current = nil; p.waiting == nil && p.err == nil {
-		if p.waiting, p.err = p.pages.next(); p.waiting != nil && isFixedDelta(p.descriptor, p.waiting) {
+		if p.waiting, p.err = p.pages.next(); p.err == nil && p.waiting != nil {
+			p.err = checkDeltas(p.descriptor, p.waiting)
+		}
+		if p.err != nil {
+			p.waiting = nil
+		} else if p.waiting != nil && isFixedDelta(p.descriptor, p.waiting) {
 			p.waiting, p.err = withoutDeltas(p.descriptor, p.waiting)
 		}
 	}

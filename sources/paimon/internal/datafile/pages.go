@@ -128,8 +128,10 @@ func (p *pageReader) read() (*page, error) {
 	}
 	body := span{p.offset, p.offset + int64(h.compressedSize)}
 	levelBytes := int64(h.definitionBytes) + int64(h.repetitionBytes)
+	// Writers differ over what the chunk's size includes, so it bounds only a page that is large.
+	largest := min(max(p.plainSize, 2<<20), maxPageSize)
 	if min(h.compressedSize, h.plainSize, h.values, h.definitionBytes, h.repetitionBytes) < 0 ||
-		body.end > p.stream.chunk.end || int64(h.plainSize) > maxPageSize ||
+		body.end > p.stream.chunk.end || int64(h.plainSize) > largest ||
 		levelBytes > int64(min(h.compressedSize, h.plainSize)) {
 		return nil, errors.New("a page header has impossible sizes")
 	}
