@@ -31,6 +31,8 @@ type dialectCase struct {
 	literal func(column awkwardColumn, value string) string
 	// local lists the expressions, aggregates and queries that are not pushed in full.
 	local []string
+	// lacksNegativeZero lets a result hold 0 for -0.
+	lacksNegativeZero bool
 }
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
@@ -83,7 +85,7 @@ func TestSQLiteDialect(t *testing.T) {
 
 func runDialect(t *testing.T, database dialectCase) {
 	source := database.source(t, slices.Concat(database.prelude, awkwardTable(database), shop)...)
-	c := comparison{open(t, sources{"src": source}), open(t, nil)}
+	c := comparison{open(t, sources{"src": source}), open(t, nil), database.lacksNegativeZero}
 	for _, table := range []string{"t", "orders", "users", "cities"} {
 		file := quoted(filepath.Join(t.TempDir(), table+".parquet"))
 		c.exec("COPY (FROM src." + table + ") TO " + file)
@@ -180,10 +182,13 @@ func runDialect(t *testing.T, database dialectCase) {
 // comparison is a client of the database, and a DuckDB that has copies of its tables.
 type comparison struct {
 	client
-	oracle client
+	oracle            client
+	lacksNegativeZero bool
 }
 
-func (c comparison) in(t tester) comparison { return comparison{c.client.in(t), c.oracle.in(t)} }
+func (c comparison) in(t tester) comparison {
+	return comparison{c.client.in(t), c.oracle.in(t), c.lacksNegativeZero}
+}
 
 // failingRows returns the ids of the rows on which DuckDB fails to compute each expression.
 func (c comparison) failingRows(all []string) map[string][]string {
@@ -230,6 +235,9 @@ func (c comparison) compare(query string, pushed bool) string {
 // difference shows some of the rows in which a query's answer is wrong.
 func (c comparison) difference(query string, want []string) string {
 	got, _, err := c.try(context.Background(), query)
+	if c.lacksNegativeZero {
+		got, want = withoutNegativeZeros(got), withoutNegativeZeros(want)
+	}
 	if err == nil && slices.Equal(sorted(got), sorted(want)) {
 		return ""
 	}

@@ -90,6 +90,9 @@ func (d dialect) arithmetic(op string, left, right sqldb.Operand, result arrow.D
 func exactOperation(op, x, y string, right sqldb.Operand) string {
 	sql := "(" + x + " " + strings.Replace(op, "//", "DIV", 1) + " " + y + ")"
 	divisor, _ := sqldb.Constant[int64](right)
+	if op == "//" && (right.Literal == nil || divisor == 1) { // MySQL fails on the smallest BIGINT DIV 1.
+		sql = "IF(" + y + " = 1, " + x + ", " + sql + ")"
+	}
 	if op != "//" && op != "%" || right.Literal != nil && factsOf(right).magnitude != 0 && divisor != -1 {
 		return sql
 	}

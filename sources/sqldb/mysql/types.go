@@ -41,8 +41,8 @@ const (
 	asDouble = "CAST(%s AS DOUBLE)"
 	asUTF8   = "CONVERT(%s USING utf8mb4)"
 	realDate = "CASE WHEN YEAR(%[1]s) > 0 AND DAY(%[1]s) BETWEEN 1 AND DAY(LAST_DAY(%[1]s)) THEN %[1]s END"
-	// A TIMESTAMP is either a real instant or all zeros.
-	realInstant = "CASE WHEN YEAR(%[1]s) > 0 THEN %[1]s END"
+	// A TIMESTAMP is either a real instant or all zeros. MariaDB fails to look up those of its first second.
+	realInstant = "CASE WHEN YEAR(%[1]s) > 0 THEN CAST(%[1]s AS DATETIME(6)) END"
 )
 
 var (
