@@ -24,6 +24,19 @@ const (
 	exitBrokenPipe  = 141
 )
 
+// A command with the annotation givesVerdict keeps status 1 for a finding. Any failure
+// of its own then means that it could not tell.
+const (
+	givesVerdict     = "gives a verdict"
+	exitFinding      = 1
+	exitCouldNotTell = 2
+)
+
+// exitStatus ends a command that has said all it has to.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 func main() { os.Exit(run()) }
 
 func run() int {
@@ -40,7 +53,8 @@ func run() int {
 
 	root := newRootCommand()
 	root.SetOut(stdout{ctx})
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
+	status, isStatus := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return 0
@@ -49,8 +63,13 @@ func run() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "scant: interrupted")
 		return exitInterrupted
+	case isStatus:
+		return int(status)
 	}
 	fmt.Fprintln(os.Stderr, "scant:", printableLines(err.Error()))
+	if cmd.Annotations[givesVerdict] != "" {
+		return exitCouldNotTell
+	}
 	return exitFailed
 }
 
@@ -67,7 +86,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newQueryCommand(), newExplainCommand(), newDemoCommand())
+	root.AddCommand(newQueryCommand(), newExplainCommand(), newVerifyCommand(), newDemoCommand())
 	return root
 }
 

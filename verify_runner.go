@@ -1,0 +1,197 @@
+package scant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck/sqltree"
+	"github.com/scant-sql/scant/internal/sqltext"
+	"github.com/scant-sql/scant/internal/verify"
+)
+
+// A verifyRunner is a verify.Engine. It runs on the user's DuckDB connection, for its
+// settings and temporary tables, and within one transaction, which holds now() still.
+type verifyRunner struct {
+	user *Conn
+	// conn is a copy of user, whose own settings and sources can change.
+	conn            *Conn
+	pins            pinSource
+	ownsTransaction bool
+}
+
+func newVerifyRunner(user *Conn) *verifyRunner {
+	conn, engine := *user, user.engine
+	engine.mu.Lock()
+	defer engine.mu.Unlock()
+	conn.engine = &Engine{db: engine.db, logger: engine.logger, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
+	conn.pushdown = false
+	return &verifyRunner{user: user, conn: &conn}
+}
+
+func (r *verifyRunner) close(ctx context.Context) error {
+	r.user.spooled = r.conn.spooled
+	return r.rollBack(ctx)
+}
+
+func (r *verifyRunner) rollBack(ctx context.Context) error {
+	if !r.ownsTransaction {
+		return nil
+	}
+	r.ownsTransaction, r.conn.inTransaction = false, false
+	return r.conn.duck.Exec(context.WithoutCancel(ctx), "ROLLBACK")
+}
+
+func (r *verifyRunner) begin(ctx context.Context) error {
+	if r.conn.inTransaction {
+		return nil
+	}
+	err := r.conn.duck.Exec(context.WithoutCancel(ctx), "BEGIN TRANSACTION READ ONLY")
+	r.ownsTransaction, r.conn.inTransaction = err == nil, err == nil
+	return err
+}
+
+// revive starts another transaction if a failure has ended ours.
+func (r *verifyRunner) revive(ctx context.Context) error {
+	if !r.ownsTransaction || r.conn.duck.Exec(context.WithoutCancel(ctx), "SELECT 1") == nil {
+		return nil
+	}
+	return errors.Join(r.rollBack(ctx), r.begin(ctx))
+}
+
+func refuseToVerify(what string) error {
+	return fmt.Errorf("only a query without side effects can be verified, since it runs more than once, and this statement %s", what)
+}
+
+// open checks that a statement is safe to repeat, and begins the transaction.
+func (r *verifyRunner) open(ctx context.Context, statement sqltext.Statement) (_ verify.Subject, err error) {
+	if !statement.IsQuery() {
+		return verify.Subject{}, refuseToVerify("is not a SELECT")
+	}
+	// This comes first, because a transaction cannot see the views that are made later.
+	q, err := r.conn.prepare(ctx, statement, false)
+	if err != nil {
+		return verify.Subject{}, err
+	}
+	defer func() { err = errors.Join(err, q.close(false)) }()
+	sql, _, err := q.expose()
+	if err != nil {
+		return verify.Subject{}, err
+	}
+	written, err := r.conn.duck.Parse(ctx, sql)
+	if err != nil {
+		return verify.Subject{}, err
+	}
+	if effect, err := sqltree.SideEffect(written); effect != "" {
+		return verify.Subject{}, refuseToVerify("has " + effect)
+	} else if err != nil && statement.Mentions(sqltree.WritingWords...) {
+		return verify.Subject{}, refuseToVerify("writes")
+	}
+	if err := r.begin(ctx); err != nil {
+		return verify.Subject{}, err
+	}
+
+	subject := verify.Subject{SQL: q.statement.Text()} // This names the copies of any pipes.
+	exported, err := r.conn.duck.Export(ctx, sql)
+	if tripErr, err := blame(err); tripErr != nil || err != nil {
+		return subject, errors.Join(err, r.revive(ctx))
+	}
+	if effect, _ := sqltree.SideEffect(exported); effect != "" {
+		return verify.Subject{}, refuseToVerify("has " + effect)
+	}
+	query, seeded, err := sqltree.ReadQuery(exported, q.aggregates, catalog.RandomSeed)
+	if err != nil {
+		return verify.Subject{}, fmt.Errorf("read the query's plan: %w", err)
+	}
+	if subject.Query = &query; seeded != "" {
+		subject.SQL, err = r.conn.duck.Render(ctx, seeded)
+	}
+	return subject, err
+}
+
+func (r *verifyRunner) prepare(ctx context.Context, sql string, mode verify.Mode) (*query, error) {
+	r.conn.pushdown, r.conn.disabled = mode.Pushdown, slices.Concat(r.user.disabled, mode.Disabled)
+	statement, err := r.conn.parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	q, err := r.conn.prepare(ctx, statement, false)
+	if err != nil {
+		return nil, errors.Join(err, r.revive(ctx))
+	}
+	return q, nil
+}
+
+func (r *verifyRunner) Schema(ctx context.Context, sql string) (*arrow.Schema, error) {
+	q, err := r.prepare(ctx, sql, verify.Mode{})
+	if err != nil {
+		return nil, err
+	}
+	schema, err := q.prepared.Schema()
+	return schema, errors.Join(err, q.close(false))
+}
+
+func (r *verifyRunner) Run(ctx context.Context, sql string, mode verify.Mode, use func(*arrow.Schema, verify.Batches) error) (map[string]verify.Work, error) {
+	q, err := r.prepare(ctx, sql, mode)
+	if err != nil && r.ownsTransaction && strings.Contains(err.Error(), "transaction is aborted") {
+		// A plan that fails on its way runs as written, but only outside a transaction.
+		if err = r.rollBack(ctx); err == nil {
+			defer func() { _ = r.begin(ctx) }() // Without it, only now() moves on.
+			q, err = r.prepare(ctx, sql, mode)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.pins != nil && !mode.Pushdown {
+		q.scans.ordered = true // list() and its like must meet pinned rows in their order.
+	}
+	rows, err := q.run()
+	if err == nil {
+		err = errors.Join(use(rows.Schema(), rows.Batches()), rows.Close())
+	}
+	if mode.Pushdown { // Its warnings have been given once.
+		r.conn.engine.logger = slog.New(slog.DiscardHandler)
+	}
+	if err != nil {
+		err = errors.Join(err, r.revive(ctx))
+	}
+	return workOf(q), err
+}
+
+func workOf(q *query) map[string]verify.Work {
+	scans := q.root.Scans()
+	if q.stager == nil { // The later steps of a PIVOT are not in the plan.
+		scans = q.scans.plain()
+	}
+	work := map[string]verify.Work{}
+	for _, scan := range scans {
+		sum, stats := work[scan.Source], scan.Stats
+		work[scan.Source] = verify.Work{
+			Rows: sum.Rows + stats.Rows.Load(), Bytes: sum.Bytes + stats.Bytes.Load(),
+			Requests: sum.Requests + stats.Requests.Load(), Time: max(sum.Time, time.Duration(stats.Nanos.Load())),
+		}
+	}
+	return work
+}
+
+const pinSourceName = "pinned rows"
+
+func (r *verifyRunner) Pin(scan connector.Scan) string {
+	if r.pins == nil {
+		r.pins = pinSource{}
+		r.conn.engine.sources = append(r.conn.engine.sources, catalog.Source{Name: pinSourceName, Source: r.pins})
+	}
+	name := strconv.Itoa(len(r.pins))
+	r.pins[name] = scan
+	return catalog.Target([]string{pinSourceName, name})
+}
