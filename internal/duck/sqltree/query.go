@@ -39,6 +39,7 @@ func ReadQuery(exported string, aggregates []string, seed func() int64) (query Q
 		}
 	}
 	query.isolateSamples()
+	query.isolateSums()
 	return query, seeded, nil
 }
 

@@ -72,7 +72,7 @@ func (f partFinder) at(node object) *Part {
 		for _, call := range ownCalls(item) {
 			switch freedom := f.freedom(call); {
 			case freedom == Summed:
-				sums = sums || !sameNode(call, item) || f.isFloat(f.alone(node), i)
+				sums = sums || f.isFloat(f.alone(node), i)
 			case freedom != Fixed:
 				reader = call.text("function_name") + "()"
 			}
