@@ -51,8 +51,8 @@ func TestVerifyAllowsWhatSQLLeavesOpen(t *testing.T) {
 		"SELECT id FROM s.orders LIMIT 5 OFFSET 10":                                                                    "any 5 of 3,000",
 		"SELECT id + 1 FROM s.orders ORDER BY status LIMIT 5 OFFSET 426":                                               "among ties",
 		"SELECT id FROM s.orders ORDER BY random() LIMIT 5":                                                            "any 5",
-		"SELECT g, sum(x), avg(x) FROM s.tenths GROUP BY g":                                                            "rounding",
-		"SELECT sum(x) / count(*), sum(id) FROM s.tenths GROUP BY g ORDER BY 1":                                        "rounding",
+		"SELECT g, sum(x), avg(x) FROM s.tenths GROUP BY g":                                                            "",
+		"SELECT sum(x) / count(*), sum(id) FROM s.tenths GROUP BY g ORDER BY 1":                                        "",
 		"SELECT sum(id) FROM few":                                                                                      "inner LIMIT",
 		"SELECT o.id, u.name FROM few o LEFT JOIN s.users u ON u.id = o.uid ORDER BY 2":                                "inner LIMIT",
 		"WITH c AS MATERIALIZED (FROM few) SELECT a.id, b.id FROM c a, c b":                                            "inner LIMIT",
@@ -96,6 +96,7 @@ func TestVerifyComparesFloatsAndOrder(t *testing.T) {
 		{"SELECT floor(x) FROM t ORDER BY x % 1", []float64{1.5, 2.5}, []float64{2.5, 1.5}, scant.Same, ""},
 		{"SELECT sum(x) FROM t", []float64{0.1, 0.2, 0.3}, []float64{0.3, 0.2, 0.1}, scant.Same, "rounding"},
 		{"SELECT sum(x) FROM t", []float64{0.1, 0.2, 0.3}, []float64{0.3, 0.2, 0.100001}, scant.Different, ""},
+		{"SELECT sum(x) * 2, avg(x) FROM t GROUP BY sign(x)", []float64{0.1, 0.2, 0.3, -1}, []float64{-1, 0.3, 0.2, 0.1}, scant.Same, "rounding"},
 		{"SELECT sum(x)::VARCHAR FROM t", []float64{0.1, 0.2, 0.3}, []float64{0.3, 0.2, 0.1}, scant.Same, "the floating-point sum"},
 		{"SELECT sum(x) FROM t", []float64{1e17, 1, -1e17}, []float64{1e17, -1e17, 1}, scant.CouldNotTell, "cancel"},
 	} {
