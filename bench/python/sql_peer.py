@@ -20,6 +20,7 @@ from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 JDBC_CATALOG = "org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog"
+MAX_SORTED_ROWS = 100_000
 
 Rows = Sequence[Sequence[object]]
 Names = dict[str, str]
@@ -169,7 +170,9 @@ class Spark:
             file.createOrReplaceTempView(name)
 
     def query(self, sql: str) -> Rows:
-        return list(self.spark.sql(sql).collect())
+        frame = self.spark.sql(sql)
+        # To sort without a limit, Spark runs the input twice: first to sample it.
+        return list((frame.limit(MAX_SORTED_ROWS) if "ORDER BY" in sql else frame).collect())
 
     def receive(self, table: str) -> None:
         self.spark.table(table).write.format("noop").mode("overwrite").save()
