@@ -68,7 +68,10 @@ func (c *checker) judgeDirectly(query sqltree.Query, shape sqltree.Shape, answer
 		}
 	}
 	if loose.Verdict != Different {
-		return strict.doubted(unknown("The answers differ only in what SQL leaves open: %s.", cmp.Or(cause, "the order by "+shape.OpenOrder))), nil
+		if shape.OpenOrder != "" {
+			cause = strings.TrimSuffix("the order depends on "+shape.OpenOrder+", and "+cause, ", and ")
+		}
+		return strict.doubted(unknown("The answers differ only in what SQL leaves open: %s.", cause)), nil
 	}
 	loose.changed = c.rereads(sql, m)
 	return loose, nil

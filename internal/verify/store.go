@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -85,7 +86,7 @@ func (s *store) load(schema *arrow.Schema, batches Batches) (*table, error) {
 	for batch, err := range batches {
 		if err != nil {
 			close(stream)
-			<-done
+			err = errors.Join(err, <-done)
 			s.drop(t.name)
 			return nil, err
 		}
