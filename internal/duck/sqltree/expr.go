@@ -182,7 +182,11 @@ func (t *translator) expr(tree object) connector.Expr {
 }
 
 func (t *translator) compare(op connector.CompareOp, leftTree, rightTree object) connector.Expr {
-	left, right := t.expr(leftTree), t.expr(rightTree)
+	left := t.expr(leftTree)
+	if finite := notInfinite(op, left, rightTree); finite != nil {
+		return finite
+	}
+	right := t.expr(rightTree)
 	_, leftIsLiteral := left.(connector.Literal)
 	_, rightIsLiteral := right.(connector.Literal)
 	if leftIsLiteral && !rightIsLiteral {

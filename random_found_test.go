@@ -1,0 +1,21 @@
+package scant_test
+
+import "testing"
+
+func TestAnOpenRangeOfYearsIsPushed(t *testing.T) {
+	setup := []string{
+		"CREATE TABLE days (d DATE, ts TIMESTAMP, z TIMESTAMPTZ)",
+		`INSERT INTO days SELECT v::DATE, v::TIMESTAMP, v::TIMESTAMP AT TIME ZONE 'UTC'
+		 FROM (VALUES ('-infinity'), ('0001-01-01'), ('2020-12-31'), ('2021-01-01'), ('12000-01-01'), ('infinity'), (NULL)) t(v)`,
+	}
+	source, _ := postgresSource(t, append(setup, "INSERT INTO days VALUES ('0044-03-15 BC', '0044-03-15 BC', '0044-03-15 00:00+00 BC')")...)
+	c := open(t, sources{"src": source})
+	c.exec(append(setup, "INSERT INTO days VALUES ('0044-03-15 (BC)', '0044-03-15 (BC)', '0044-03-15 (BC) 00:00:00+00')")...)
+	for _, condition := range []string{
+		"year(d) < 2021", "year(d) >= 2021", "year(ts) <= 2020", "year(ts) > 2020", "z > '-infinity'", "z < 'infinity'", "(d < 'infinity') IS NULL",
+	} {
+		query := "SELECT count(*) FROM src.days WHERE " + condition
+		c.wantAnswer(query, native(query))
+		c.wantPlan(query, "PushedAggregates")
+	}
+}
