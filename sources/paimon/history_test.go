@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/paimon"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 // metadataTables is the warehouse that MetadataTables.java writes.

@@ -15,9 +15,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/paimon"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 // quickHistories is two rounds of the scenarios in Scenario.java: one in Parquet and one mostly in Avro.

@@ -15,9 +15,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/paimon/internal/filter"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 // wholeTable is a table read with no offers, from which constants are drawn and answers worked out.

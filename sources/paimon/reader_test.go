@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/scantest"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 func readerTable(t *testing.T, name string) string {

@@ -15,10 +15,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/s3test"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/paimon"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 func openAt(t *testing.T, location, table string) connector.Scan {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/sources/paimon/internal/bitmap64"
-	"github.com/scant-sql/scant/sources/paimon/internal/javatest"
 )
 
 // sample has nodes of every size, and containers of every kind.
