@@ -31,7 +31,7 @@ func (r *reader) newLayout(section section) (_ *layout, err error) {
 	t := r.scan.table
 	l := &layout{
 		reader: r, runs: len(section), early: r.scan.earlyFilters(section),
-		rules:          merge.Rules{IgnoreDelete: t.ignoresDeletes(), KeepDeletes: t.keepsDeletes},
+		rules:          merge.Rules{IgnoreDelete: t.schema.IgnoresDelete(), KeepDeletes: t.keepsDeletes},
 		readsSequences: sequencesInterleave(section),
 	}
 	l.late = slices.DeleteFunc(slices.Clone(r.scan.rowFilters), func(f *filter.Filter) bool { return slices.Contains(l.early, f) })

@@ -99,15 +99,6 @@ func (t *table) isKeyColumn(position int) bool {
 	return t.isPartitionColumn(position) || slices.Contains(t.keyColumns, position)
 }
 
-func (t *table) ignoresDeletes() bool {
-	for _, prefix := range []string{"", "first-row.", "deduplicate.", "partial-update."} {
-		if value, isSet := t.schema.Options[prefix+"ignore-delete"]; isSet {
-			return strings.EqualFold(value, "true")
-		}
-	}
-	return false
-}
-
 func (t *table) sequenceDescends() bool {
 	return strings.EqualFold(t.schema.Options["sequence.field.sort-order"], "descending")
 }

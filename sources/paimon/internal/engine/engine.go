@@ -26,7 +26,7 @@ func New(schema *format.Schema, columns []int) (_ merge.Engine, all []int, err e
 	case len(schema.PrimaryKeys) == 0 || name == "" || name == "deduplicate":
 		return nil, columns, nil
 	case name == "first-row":
-		return firstRow{t.ignoresDelete()}, columns, nil
+		return firstRow{t.IgnoresDelete()}, columns, nil
 	case name == "aggregation":
 		e, err := newAggregation(t, columns)
 		return e, columns, err
@@ -39,15 +39,6 @@ func New(schema *format.Schema, columns []int) (_ merge.Engine, all []int, err e
 
 // table reads the options that engines share.
 type table struct{ *format.Schema }
-
-func (t table) ignoresDelete() bool {
-	for _, prefix := range []string{"", "first-row.", "deduplicate.", "partial-update."} {
-		if _, isSet := t.Options[prefix+"ignore-delete"]; isSet {
-			return t.Flag(prefix + "ignore-delete")
-		}
-	}
-	return false
-}
 
 // looksUp reports whether compaction folds a key's whole history into each record that it writes.
 func (t table) looksUp() bool {

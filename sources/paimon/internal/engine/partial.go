@@ -35,7 +35,7 @@ func newPartialUpdate(t table, columns []int) (merge.Engine, []int, error) {
 		return nil, nil, err
 	}
 	e := &partialUpdate{
-		hasGroups: len(groups) > 0, ignoresDelete: t.ignoresDelete(), looksUp: t.looksUp(),
+		hasGroups: len(groups) > 0, ignoresDelete: t.IgnoresDelete(), looksUp: t.looksUp(),
 		removesOnDelete: t.Flag("partial-update.remove-record-on-delete"),
 	}
 	// A group that removes rows is always read, so that every query sees the rows of SELECT *.

@@ -49,6 +49,16 @@ func (s *Schema) validate() error {
 // Flag reports whether an option is set to true.
 func (s *Schema) Flag(option string) bool { return strings.EqualFold(s.Options[option], "true") }
 
+// IgnoresDelete reads ignore-delete, under its own name or an older one.
+func (s *Schema) IgnoresDelete() bool {
+	for _, prefix := range []string{"", "first-row.", "deduplicate.", "partial-update."} {
+		if _, isSet := s.Options[prefix+"ignore-delete"]; isSet {
+			return s.Flag(prefix + "ignore-delete")
+		}
+	}
+	return false
+}
+
 // ColumnsOfOption returns the positions of the columns that an option lists.
 func (s *Schema) ColumnsOfOption(option string) ([]int, error) {
 	if s.Options[option] == "" {
