@@ -44,9 +44,7 @@ func (c tally) add(query querygen.Query, result runResult) {
 		"queries": true, result.outcome: true, "gave rows": result.hasRows,
 		"kept by the cost guard": strings.Contains(result.plan, "much larger than its inputs"),
 	}
-	if reason := asWrittenReason.FindStringSubmatch(result.plan); reason != nil {
-		facts[ranAsWritten], facts[ranAsWritten+": "+reason[1]] = true, true
-	}
+	facts[ranAsWritten] = asWrittenReason.MatchString(result.plan)
 	for _, source := range query.Sources {
 		facts["read "+source] = slices.Contains(querygen.Sources, source)
 	}

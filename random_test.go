@@ -20,6 +20,7 @@ var (
 	firstSeed   = flag.Uint64("random.seed", 0, "the seed of the first random query")
 	queryCount  = flag.Uint64("random.queries", 400, "how many random queries to run")
 	shrinkTries = flag.Int("random.shrink", 300, "how many queries to try in shrinking one that fails")
+	strict      = flag.Bool("random.strict", false, "take a query that runs as written for a fault, and so shrink it")
 )
 
 // seedsPerWorld is how many consecutive seeds share their tables.
@@ -34,7 +35,7 @@ func TestRandomQueries(t *testing.T) {
 				query := w.Query(seed)
 				result := w.run(query)
 				if counts.add(query, result); result.note != "" {
-					t.Logf("seed %d: %s: %.200s", seed, result.outcome, result.note)
+					t.Logf("seed %d: %s: %.200s", seed, result.outcome, strings.Split(result.note, "\n")[0])
 				}
 				if result.fault == nil {
 					continue
@@ -83,6 +84,11 @@ func (w randomWorld) run(query querygen.Query) runResult {
 		defer w.oracle.exec("PRAGMA enable_optimizer")
 		if judge(query, got, w.oracle.answer(query.Oracle)).outcome == agreed {
 			result = runResult{outcome: oracleUnsure, note: result.fault.Error()}
+		}
+	}
+	if reason := asWrittenReason.FindStringSubmatch(got.plan); reason != nil && result.outcome == agreed {
+		if result.note = ranAsWritten + ": " + reason[1]; *strict {
+			result = runResult{outcome: ranAsWritten, fault: errors.New(reason[1])}
 		}
 	}
 	result.plan, result.hasRows = got.plan, len(got.rows) > 0

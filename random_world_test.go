@@ -46,7 +46,8 @@ func newRandomWorld(t *testing.T, seed uint64) randomWorld {
 		attached[name], _ = mysqlSource(t, server, append([]string{standardSQL}, w.setup(name)...)...)
 	}
 	w.client = open(t, attached)
-	if seed%4 != 3 { // DuckDB's other threads spin while they wait, which doubles the cost.
+	w.exec("SET python.workers = 12") // So many stay warm.
+	if seed%4 != 3 {                  // DuckDB's other threads spin while they wait, which doubles the cost.
 		w.exec("SET threads = 1")
 	}
 	for _, table := range w.Tables(querygen.Local) {
