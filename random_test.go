@@ -47,7 +47,7 @@ func TestRandomQueries(t *testing.T) {
 					}
 					return again.outcome == result.outcome
 				})
-				t.Errorf("%s: %.700v\n%s\n%s\nTo repeat it: make fuzz SEED=%d QUERIES=1", result.outcome, result.fault, query, result.plan, seed)
+				t.Errorf("%s: %.700v\n%s\n%s\nTo repeat it: make test-random SEED=%d QUERIES=1", result.outcome, result.fault, query, result.plan, seed)
 			}
 		})
 	}

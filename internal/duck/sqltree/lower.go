@@ -74,8 +74,8 @@ func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (stri
 	}
 
 	for _, site := range t.sites.limits {
-		if site.limit.Offset == 0 {
-			site.modifier["offset"] = nil
+		if site.limit.Offset == 0 { // DuckDB can wrongly delete a limit that has none.
+			site.modifier["offset"] = constant("INTEGER", "0")
 		}
 	}
 	for _, site := range t.sites.groupings {
