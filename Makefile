@@ -4,8 +4,10 @@ GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
 VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
 BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned .build/bin/bench -bare .build/bin/bare
+SEED := 0
+QUERIES := 100000
 
-.PHONY: build demo test lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo test test-random lint bench bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
@@ -19,6 +21,9 @@ test:
 	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
+
+test-random: python-env
+	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestRandomQueries . -random.seed $(SEED) -random.queries $(QUERIES)
 
 lint: $(GOLANGCI_LINT) python-env
 	$(GOLANGCI_LINT) run
