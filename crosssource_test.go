@@ -161,3 +161,21 @@ func TestAJoinThatMultipliesRowsStaysLocal(t *testing.T) {
 		c.wantMoved("SELECT a.id, b.id"+join+" LIMIT 3", 3)
 	})
 }
+
+func TestKeysThatAreCastStillReachTheSource(t *testing.T) {
+	c := open(t, sources{"src": sqliteSource(t, shop...)})
+	query := "SELECT id FROM src.orders WHERE id IN (SELECT k::INT FROM " + keysFile(t, c, "FROM range(1, 11) r(k)") + ")"
+	c.wantAnswer(query, query)
+	c.wantMoved(query, 10)
+	c.wantPlan("FROM src.orders JOIN (SELECT uuid() AS u FROM range(3)) ON status::UUID = u", "NotPushed: runtime filter on CAST(orders.status AS uuid)")
+}
+
+func TestATinyTableWithoutStatisticsIsJoinedRemotely(t *testing.T) {
+	source, _ := postgresSource(t,
+		"CREATE TABLE fact AS SELECT i % 3 AS code FROM generate_series(1, 20000) i", "ANALYZE fact",
+		"CREATE TABLE tiny AS SELECT i AS code, 'label ' || i AS label FROM generate_series(0, 2) i")
+	c := open(t, sources{"src": source})
+	const query = "SELECT label, count(*) FROM src.fact JOIN src.tiny USING (code) GROUP BY label"
+	c.wantAnswer(query, query)
+	c.wantMoved(query, 3)
+}

@@ -220,3 +220,10 @@ func TestEachPushdownCanBeTurnedOff(t *testing.T) {
 	c.wantError("SET disabled_pushdowns = 'joins'", "runtime_filter", `not "joins"`)
 	c.wantError("SET disabled_pushdowns = 'pg.join'", `no source is attached as "pg"`)
 }
+
+func TestAPlainTimestampIsComparedWithNowRemotely(t *testing.T) {
+	c := open(t, sources{"src": sqliteSource(t, "CREATE TABLE events (t DATETIME)", "INSERT INTO events VALUES ('2001-01-01 00:00:00'), ('9001-01-01 00:00:00')")})
+	const query = "FROM src.events WHERE t > now() - INTERVAL 30 DAY"
+	c.wantAnswer(query, query)
+	c.wantMoved(query, 1)
+}

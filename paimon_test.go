@@ -100,6 +100,11 @@ func TestPaimonFormatTableIsWhatDuckDBReads(t *testing.T) {
 	c.exec(fmt.Sprintf("COPY (SELECT 255::UTINYINT, 65535::USMALLINT, 4294967295::UINTEGER, 18446744073709551615::UBIGINT) "+
 		"TO '%s' (FORMAT parquet, PER_THREAD_OUTPUT)", filepath.Join(dir, "..", "unsigned")))
 	wantRows(t, "unsigned", c.rows("SELECT COLUMNS(*)::VARCHAR FROM w.unsigned"), []string{"255|65535|4294967295|18446744073709551615"})
+	odd := filepath.Join(dir, "..", "odd")
+	c.exec(fmt.Sprintf(`COPY (SELECT (2000000000 * (1 - 2 * (i %% 2)) + i)::INT AS wide, nullif(i, 7)::INT AS n, '{"a": "é"}'::JSON AS j, INTERVAL 3 DAY AS span
+		FROM range(3000) t(i)) TO '%s' (FORMAT parquet, PER_THREAD_OUTPUT, PARQUET_VERSION v2)`, odd))
+	wantRows(t, "odd", sorted(c.rows("SELECT wide, n, j->>'a' FROM w.odd")), sorted(c.rows("SELECT wide, n, j->>'a' FROM '"+odd+"/*.parquet'")))
+	c.wantError("SELECT span FROM w.odd", `column "span"`, "not supported")
 	c.wantError("FROM w.plain(snapshot := 1)", "has no snapshots")
 	c.wantError("FROM w.plain$files", "has no system tables")
 

@@ -16,9 +16,9 @@ import (
 
 // disabledOptimizers would rewrite a plan into shapes that hide what can be
 // pushed. window_self_join would also read a source twice, and could see two
-// different answers to a pushed limit.
+// different answers to a pushed limit. type_pushdown leaves a CSV scan that cannot be exported.
 const disabledOptimizers = "distinct_aggregate_rewrite,aggregate_function_rewriter,common_subplan," +
-	"partial_aggregate_pushdown,aggregate_reuse,window_self_join"
+	"partial_aggregate_pushdown,aggregate_reuse,window_self_join,type_pushdown"
 
 // DB is an in-memory DuckDB. It is safe for concurrent use.
 type DB struct {

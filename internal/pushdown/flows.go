@@ -1,6 +1,8 @@
 package pushdown
 
 import (
+	"slices"
+
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/plan"
 )
@@ -46,8 +48,11 @@ func findFlows(node *plan.Node) []flow {
 				if !ok || !term.IsPure() {
 					continue
 				}
-				if value, reason := inline(keys[side], to.resolve); reason == "" && readsColumn(value) {
+				switch value, reason := inline(keys[side], to.resolve); {
+				case reason == "" && readsColumn(value):
 					f.keys = append(f.keys, flowKey{keys[1-side], term.(*plan.Equality).NullSafe, to, value})
+				case reason != "" && supplies(to, keys[side]):
+					to.node.Keep("runtime filter on "+keys[side].String(), reason)
 				}
 			}
 		}
@@ -56,6 +61,13 @@ func findFlows(node *plan.Node) []flow {
 		}
 	}
 	return flows
+}
+
+func supplies(v view, expr plan.Expr) bool {
+	return !slices.ContainsFunc(expr.Uses(), func(id plan.ColumnID) bool {
+		_, reason := v.resolve(id)
+		return reason != ""
+	})
 }
 
 func dropsUnmatched(joinType connector.JoinType) []int {

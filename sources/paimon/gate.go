@@ -9,11 +9,13 @@ import (
 // wherever a stored record is not simply a row: see tableGate and filterGate. The reader
 // then yields rows as they come, and the engine ends the read when it has enough.
 //
-// A top-N has no gate. The engine cannot end that read, as it does not know that the rows are in order.
+// An ascending top-N has no gate. The engine cannot end that read, as it does not know that the rows are in order.
 
 // tableGate says why the gate closes for all the table's readers, or is empty.
 func (s *scan) tableGate() string {
 	switch t := s.table; {
+	case s.backwards:
+		return "a descending top-N reads the last overlapping files whole"
 	case s.inKeyOrder:
 		return ""
 	case t.keepsDeletes:

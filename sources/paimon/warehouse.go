@@ -32,7 +32,7 @@ func openWarehouse(ctx context.Context, root storage.Path) (*warehouse, error) {
 	}
 	w := &warehouse{root: root}
 	for _, name := range names {
-		if database, ok := strings.CutSuffix(name, databaseSuffix); ok {
+		if database, ok := strings.CutSuffix(name, databaseSuffix); ok && !strings.Contains(name, "=") {
 			w.databases = append(w.databases, database)
 		}
 	}
@@ -43,7 +43,7 @@ func openWarehouse(ctx context.Context, root storage.Path) (*warehouse, error) {
 	}
 	if w.isTable, err = isTable(ctx, root); err == nil && !w.isTable && len(w.databases) == 0 {
 		err = fmt.Errorf("%s holds no Paimon data: attach a warehouse, which has NAME.db folders, "+
-			"a table, which has schema/schema-0, or a folder of Parquet files", root)
+			"a table, which has schema/schema-0, or a folder of Parquet files whose only subfolders are KEY=VALUE", root)
 	}
 	return w, err
 }

@@ -41,6 +41,9 @@ type Table struct {
 	// Keys are sets of positions in Columns that no two rows agree on, NULLs aside.
 	// They steer plans and never decide an answer.
 	Keys [][]int
+	// Fence, if set, ends a subquery through which a view is read. It is for one that may group
+	// text by a loose collation, as the database would move a bytewise test beneath the grouping.
+	Fence string
 	// RangeKey is nil for a table that cannot be read in parts.
 	RangeKey *RangeKey
 	// Native is whatever else the dialect needs to know.

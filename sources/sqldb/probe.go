@@ -11,7 +11,7 @@ import (
 const (
 	probeRows = 2048
 	// A join of fewer pairs of rows is small whatever its keys hold.
-	probedPairs = 1e6
+	probedPairs = 1e4
 )
 
 // probeKeys reads a few of a join's keys, if neither a unique key nor statistics rule
@@ -61,12 +61,10 @@ func (s *scan) probe(ctx context.Context, from *origin) (Statistics, error) {
 	stats := column[0].Stats
 	stats.NullShare = 1 - float64(len(values))/max(1, rows)
 	first, second, all := distinct(values[:len(values)/2]), distinct(values[len(values)/2:]), distinct(values)
-	stats.Distinct = all
-	if rows == probeRows {
-		stats.Distinct *= max(1, float64(from.table.EstimatedRows)/rows)
-		if again := first + second - all; again > 1 { // One value may just straddle the middle.
-			stats.Distinct = min(stats.Distinct, first*second/again)
-		}
+	// This also keeps the rows for each value right in a table that is smaller than its estimate.
+	stats.Distinct = all * max(1, float64(from.table.EstimatedRows)/max(1, rows))
+	if again := first + second - all; rows == probeRows && again > 1 { // One value may just straddle the middle.
+		stats.Distinct = min(stats.Distinct, first*second/again)
 	}
 	stats.Distinct = max(1, stats.Distinct)
 	return stats, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 )
 
-func (step tableStep) write(w *selectWriter, _ *scan, _ []int) (block, error) {
+func (step tableStep) write(w *selectWriter, _ *scan, wanted []int) (block, error) {
 	table := step.table
 	b := block{table: table, from: w.dialect.Quote(table.Name.Schema) + "." + w.dialect.Quote(table.Name.Name)}
 	if step.sampling.Clause != "" {
@@ -17,6 +17,9 @@ func (step tableStep) write(w *selectWriter, _ *scan, _ []int) (block, error) {
 	b.restrict(step.sampling.Condition, w.restriction)
 	for _, column := range table.Columns {
 		b.columns = append(b.columns, Operand{SQL: w.dialect.Quote(column.Name), Type: column.Type, Column: column, NotNull: column.Stats.NotNull})
+	}
+	if b.tail = table.Fence; b.tail != "" {
+		b = w.subquery(b, wanted)
 	}
 	return b, nil
 }

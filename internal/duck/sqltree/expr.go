@@ -195,7 +195,7 @@ func (t *translator) compare(op connector.CompareOp, leftTree, rightTree object)
 			op = mirror
 		}
 	}
-	return connector.Compare{Op: op, Left: left, Right: right}
+	return withoutZone(connector.Compare{Op: op, Left: left, Right: right})
 }
 
 func (t *translator) in(children []object) connector.Expr {

@@ -63,3 +63,17 @@ func (t *translator) zonedCast(cast connector.Cast) connector.Expr {
 	}
 	return atUTC(castTo(cast.Input, timestamp))
 }
+
+// withoutZone compares a plain timestamp with a plain constant, where the query, as with
+// now(), has made both instants. Every source can do that, and by its index.
+func withoutZone(compare connector.Compare) connector.Compare {
+	call, _ := compare.Left.(connector.Call)
+	literal, isLiteral := compare.Right.(connector.Literal)
+	if !isLiteral || call.Name != "timezone" || !isZoned(call.Type) {
+		return compare
+	}
+	if zone, _ := call.Args[0].(connector.Literal); zone.Value != "UTC" {
+		return compare
+	}
+	return connector.Compare{Op: compare.Op, Left: call.Args[1], Right: connector.Literal{Type: timestamp, Value: literal.Value}}
+}

@@ -25,6 +25,8 @@ type server struct {
 	maxPacket int64
 	// hashesNullSafe is set if a join on <=> is known to use a hash.
 	hashesNullSafe bool
+	// filtersInViews is set if the server can move a condition beneath a view's grouping.
+	filtersInViews bool
 }
 
 // serverSQL runs before the session is set up, whatever its character set and sql_select_limit.
@@ -57,6 +59,7 @@ func parseServer(version, instance, maxPacket string) (server, error) {
 		return s, fmt.Errorf("its version is %s, and %w", version, errTooOld)
 	}
 	s.hashesNullSafe = !s.mariaDB && since(8, 0, 33)
+	s.filtersInViews = s.mariaDB || since(8, 0, 22)
 	return s, nil
 }
 
@@ -77,6 +80,13 @@ func (s server) setUpSQL() string {
 	if s.mariaDB {
 		settings = append(settings, "join_cache_level = 8", // Allows hash joins.
 			fmt.Sprintf("join_buffer_space_limit = %d", 4*workMemory))
+	}
+	// These take values that a column's collation calls equal for the same, so a bytewise
+	// test would split a view's groups, or have its result for 'a' reused for 'A'.
+	if s.mariaDB {
+		settings = append(settings, "optimizer_switch = 'condition_pushdown_for_derived=off,subquery_cache=off'")
+	} else if s.filtersInViews {
+		settings = append(settings, "optimizer_switch = 'derived_condition_pushdown=off'")
 	}
 	return "SET " + strings.Join(settings, ", ")
 }

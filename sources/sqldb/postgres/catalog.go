@@ -36,7 +36,8 @@ ORDER BY 2, 3`
   UNION SELECT i.inhrelid, false FROM pg_catalog.pg_inherits i JOIN tree ON i.inhparent = tree.oid)
 SELECT ` + schemaSQL + `, pg_catalog.current_setting('server_version_num')::int,
   max(c.oid::int8) FILTER (WHERE root), max(c.relkind::text) FILTER (WHERE root), count(*),
-  bool_or(c.relkind = 'f'), bool_and(c.relkind = 'p' OR c.relam = 2), max(bytes / block), sum(bytes)::int8,
+  bool_or(c.relkind = 'f'), bool_and((c.relkind = 'p' OR c.relam = 2) AND (NOT root OR pg_catalog.has_table_privilege(c.oid, 'SELECT'))),
+  max(bytes / block), sum(bytes)::int8,
   sum(CASE WHEN c.relkind = 'f' THEN greatest(c.reltuples, 0)
     WHEN c.reltuples > 0 AND c.relpages > 0 THEN c.reltuples::float8 / c.relpages * (bytes / block)
     ELSE bytes / (28 + 10 * c.relnatts) END)::int8
@@ -74,7 +75,8 @@ type relation struct {
 	hasForeignChild bool
 	// members counts the table and its partitions, and blocks is the length of the longest.
 	members, blocks int64
-	// isHeap is set when all members store their rows in PostgreSQL's own way.
+	// isHeap is set when all members store their rows in PostgreSQL's own way, and the
+	// user may read ctid, which a grant of single columns leaves out.
 	isHeap  bool
 	columns []declaration
 }
@@ -176,6 +178,9 @@ func (s *session) describeTable(ctx context.Context, conn *pgx.Conn, name connec
 		// Foreign tables and inheriting children need not keep to a constraint.
 		declared.notNull = declared.notNull && !rel.hasForeignChild && (rel.members == 1 || rel.kind == "p")
 		rel.columns[i] = declared
+		if rel.kind == "v" && (declared.citext || declared.nondeterministic) {
+			table.Fence = " OFFSET 0"
+		}
 		typ := mapType(declared)
 		table.Columns = append(table.Columns, &sqldb.Column{
 			Table: table.Name, Name: declared.column, Type: typ.arrow, Native: typ, Stats: sqldb.Statistics{NotNull: declared.notNull},

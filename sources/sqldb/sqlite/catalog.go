@@ -59,6 +59,7 @@ const (
 
 var (
 	collateWord      = regexp.MustCompile(`(?i)\bCOLLATE\b`)
+	groupingWord     = regexp.MustCompile(`(?i)\b(DISTINCT|GROUP|UNION|INTERSECT|EXCEPT|OVER)\b`)
 	builtInCollation = regexp.MustCompile(`(?i)\bCOLLATE\s+["'\[]?(BINARY|NOCASE|RTRIM)\b`)
 )
 
@@ -114,6 +115,9 @@ func (s *session) describeTable(ctx context.Context, name connector.TableName, f
 	}
 	name.Schema = mainSchema
 	table := &sqldb.Table{Name: name, Native: &rel}
+	if rel.view && rel.collations != onlyBinary && groupingWord.MatchString(definition) {
+		table.Fence = " LIMIT -1 OFFSET 0"
+	}
 	rowids := []string{"rowid", "_rowid_", "oid"}
 	for i, d := range columns {
 		typ := mapType(d, &rel)

@@ -11,13 +11,15 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-// isFixedDelta finds the pages that the library cannot decode: values of a fixed
-// width that share prefixes, as Java writes wide decimals in version 2 files.
-func isFixedDelta(descriptor *schema.Column, p *page) bool {
-	return p.encoding == encodings.DeltaByteArray && descriptor.PhysicalType() == parquet.Types.FixedLenByteArray
+// needsRewrite finds the pages that the library cannot decode: values of a fixed width
+// that share prefixes, as Java writes wide decimals in version 2 files, and 32-bit
+// integers, whose deltas DuckDB lets grow to 33 bits.
+func needsRewrite(descriptor *schema.Column, p *page) bool {
+	return p.encoding == encodings.DeltaByteArray && descriptor.PhysicalType() == parquet.Types.FixedLenByteArray ||
+		p.encoding == encodings.DeltaBinaryPacked && descriptor.PhysicalType() == parquet.Types.Int32
 }
 
-// withoutDeltas rewrites such a page as a plain one, by decoding its values as if their widths varied.
+// withoutDeltas rewrites such a page as a plain one, by decoding its values as those of a wider type.
 func withoutDeltas(descriptor *schema.Column, p *page) (*page, error) {
 	values, err := valuesOf(descriptor, p)
 	if err != nil {
@@ -37,30 +39,53 @@ func withoutDeltas(descriptor *schema.Column, p *page) (*page, error) {
 		return nil, errors.New("a page has an impossible number of values")
 	}
 
-	varying := schema.NewColumn(schema.NewByteArrayNode("", parquet.Repetitions.Required, -1), 0, 0)
+	node := schema.NewByteArrayNode("", parquet.Repetitions.Required, -1)
+	if p.encoding == encodings.DeltaBinaryPacked {
+		node = schema.NewInt64Node("", parquet.Repetitions.Required, -1)
+	}
+	wider := schema.NewColumn(node, 0, 0)
 	header := pageHeader{kind: file.PageTypeDataPage, values: int32(count), encoding: p.encoding, plainSize: int32(len(values))}
-	pages := &libraryPages{descriptor: varying, pages: new(pageReader), waiting: &page{header, values}}
-	//nolint:staticcheck // No other constructor of a typed reader takes our pages.
-	reader := file.NewColumnReader(varying, pages, memory.DefaultAllocator, &libraryBuffers).(*file.ByteArrayColumnChunkReader)
+	pages := &libraryPages{descriptor: wider, pages: new(pageReader), waiting: &page{header, values}}
 
 	plain := &page{p.pageHeader, slices.Clone(p.data[:len(p.data)-len(values)])}
-	for batch, left := make([]parquet.ByteArray, 1024), int(count); left > 0; {
-		_, read, err := reader.ReadBatchInPage(int64(min(left, len(batch))), batch, nil, nil)
-		if err != nil {
-			return nil, err
-		} else if read == 0 {
-			return nil, errShortPage
-		}
-		for _, value := range batch[:read] {
-			if len(value) != width {
-				return nil, errors.New("a value has not the width of its column")
+	//nolint:staticcheck // No other constructor of a typed reader takes our pages.
+	switch reader := file.NewColumnReader(wider, pages, memory.DefaultAllocator, &libraryBuffers).(type) {
+	case *file.Int64ColumnChunkReader:
+		err = eachValue(reader.ReadBatch, int(count), func(value int64) error {
+			plain.data = littleEndian.AppendUint32(plain.data, uint32(value))
+			return nil
+		})
+	case *file.ByteArrayColumnChunkReader:
+		err = eachValue(reader.ReadBatchInPage, int(count), func(value parquet.ByteArray) error {
+			if plain.data = append(plain.data, value...); len(value) != width {
+				return errors.New("a value has not the width of its column")
 			}
-			plain.data = append(plain.data, value...)
-		}
-		left -= read
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, err
 	}
 	plain.encoding, plain.plainSize = encodings.Plain, int32(len(plain.data))
 	return plain, nil
+}
+
+func eachValue[T any](readBatch func(int64, []T, []int16, []int16) (int64, int, error), count int, use func(T) error) error {
+	for batch := make([]T, 1024); count > 0; {
+		_, read, err := readBatch(int64(min(count, len(batch))), batch, nil, nil)
+		if err != nil {
+			return err
+		} else if read == 0 {
+			return errShortPage
+		}
+		for _, value := range batch[:read] {
+			if err := use(value); err != nil {
+				return err
+			}
+		}
+		count -= read
+	}
+	return nil
 }
 
 // valuesOf returns what follows a data page's levels.

@@ -102,7 +102,7 @@ func (p *libraryPages) Next() bool {
 		}
 		if p.err != nil {
 			p.waiting = nil
-		} else if p.waiting != nil && isFixedDelta(p.descriptor, p.waiting) {
+		} else if p.waiting != nil && needsRewrite(p.descriptor, p.waiting) {
 			p.waiting, p.err = withoutDeltas(p.descriptor, p.waiting)
 		}
 	}

@@ -79,7 +79,14 @@ func parquetType(declared *schema.Schema, node pqarrow.SchemaField) Type {
 	case *arrow.Uint64Type:
 		return Type{Kind: Decimal, Precision: 20}
 	case *arrow.BinaryType, *arrow.FixedSizeBinaryType:
-		return Type{Kind: VarBinary, Precision: math.MaxInt32, text: "BYTES"}
+		switch logical := declared.Column(node.ColIndex).LogicalType().(type) {
+		case schema.JSONLogicalType, schema.EnumLogicalType:
+			return Type{Kind: VarChar, Precision: math.MaxInt32, text: "STRING"}
+		case schema.NoLogicalType, schema.BSONLogicalType:
+			return Type{Kind: VarBinary, Precision: math.MaxInt32, text: "BYTES"}
+		default:
+			return Type{Kind: Kind("Parquet " + logical.String())}
+		}
 	case *arrow.Decimal128Type:
 		return Type{Kind: Decimal, Precision: int(typ.Precision), Scale: int(typ.Scale), text: strings.ToUpper(typ.String())}
 	case *arrow.Time32Type:
