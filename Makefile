@@ -3,11 +3,9 @@
 GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
 VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
-BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned .build/bin/bench -bare .build/bin/bare
-SEED := 0
-QUERIES := 100000
+BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned --keep .build/bench/postgres .build/bin/bench -bare .build/bin/bare
 
-.PHONY: build demo test test-random lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo test test-random test-paimon fuzz lint bench bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
@@ -22,8 +20,23 @@ test:
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
 
+# Long runs, of which `make test` has a quick form.
+SEED := 0
+QUERIES := 100000
 test-random: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestRandomQueries . -random.seed $(SEED) -random.queries $(QUERIES)
+
+HISTORIES := 200:600
+test-paimon:
+	SCANT_PAIMON_HISTORIES=$(HISTORIES) go test ./sources/paimon -run HistoriesReadAsInJava -timeout 2h -v
+
+FUZZTIME := 2m
+fuzz:
+	set -e; for package in $$(go list ./sources/paimon/...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+		done; \
+	done
 
 lint: $(GOLANGCI_LINT) python-env
 	$(GOLANGCI_LINT) run

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
-	"syscall"
 )
 
 func streamMemory(ctx context.Context, c config) ([]outcome, error) {
@@ -35,10 +33,7 @@ func streamMemory(ctx context.Context, c config) ([]outcome, error) {
 		return nil, errors.New("the CSV differs from PostgreSQL's own")
 	}
 
-	megabytes := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-	if runtime.GOOS == "linux" {
-		megabytes *= 1024 // Linux counts in KiB.
-	}
+	megabytes := peakMegabytes(cmd.ProcessState)
 	return []outcome{{
 		measure: fmt.Sprintf("Peak memory, %d rows from PostgreSQL to a pipe as CSV", rows),
 		scant:   fmt.Sprintf("%.0f MB", megabytes), peer: "none",
