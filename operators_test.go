@@ -227,3 +227,13 @@ func TestAPlainTimestampIsComparedWithNowRemotely(t *testing.T) {
 	c.wantAnswer(query, query)
 	c.wantMoved(query, 1)
 }
+
+func TestPostgresGroupsALargeSideOfAJoinOnce(t *testing.T) {
+	source, url := postgresSource(t, append(shop, "ANALYZE", "UPDATE pg_class SET reltuples = 1e6 WHERE relname = 'orders'")...)
+	c, received := open(t, sources{"src": source}), reads(t, url)
+	const query = "SELECT name, n FROM src.users JOIN (SELECT uid, count(*) AS n FROM src.orders GROUP BY uid) ON id = uid"
+	c.wantAnswer(query, query)
+	if sent := received(); !strings.Contains(sent[len(sent)-1], `GROUP BY "uid" LIMIT 9223372036854775807)`) {
+		t.Errorf("PostgreSQL received %q", sent)
+	}
+}

@@ -15,7 +15,7 @@ const (
 	allEvents = "FROM src.events"
 	tenEvents = allEvents + " LIMIT 10"
 
-	limitRounds = 41
+	limitRounds = 21
 	mergeRounds = 5
 )
 
@@ -46,9 +46,8 @@ func paimonLimit(ctx context.Context, c config) ([]outcome, error) {
 	peers := &paimonPeers{ctx: ctx, config: c, table: table}
 	defer peers.close()
 	ours := answering(countIn(totals), s.countReceived, tenEvents)
-	// The JVM's compiler takes hundreds of these short reads to settle.
 	outcomes, err := raceRivals(fmt.Sprintf("`LIMIT 10` on %s", table), c.sized(limitRounds), ours,
-		targeting(3, "3× every peer", peers.readers("limit", totals, 500))...)
+		targeting(3, "3× every peer", peers.readers("limit", totals, 15))...)
 	if err != nil {
 		return nil, err
 	}

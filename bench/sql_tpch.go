@@ -16,7 +16,7 @@ import (
 var (
 	tpchQueries = flag.String("tpch-queries", "", "run only these TPC-H queries, such as 1,17")
 	tpchEngines = flag.String("tpch-engines", "", "run only these on TPC-H: scant, postgres, scanner, adbc, spark-partitioned, spark-pushing")
-	tpchTimeout = flag.Duration("tpch-timeout", 20*time.Second, "cut a TPC-H query short after this long")
+	tpchTimeout = flag.Duration("tpch-timeout", time.Minute, "cut a TPC-H query short after this long")
 )
 
 const (

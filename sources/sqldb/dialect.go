@@ -77,6 +77,8 @@ type Traits struct {
 	// LoopsOverExists is set if a correlated EXISTS may read its whole table for each row, unless
 	// its key has an index.
 	LoopsOverExists bool
+	// RunOnce, if set, ends a subquery so that the workers of a parallel join do not each run it.
+	RunOnce string
 	// PassOn, if set, writes a table's column among the results of a subquery.
 	PassOn func(column Operand) string
 }

@@ -93,3 +93,14 @@ func (w exprWriter) aggregate(aggregate connector.Aggregate) (Operand, error) {
 	}
 	return input, fmt.Errorf("%s is not sent the aggregate %s", w.dialect.Name(), aggregate.Func)
 }
+
+// costlyGrouping is a number of rows that takes longer to group twice than a parallel join saves.
+const costlyGrouping = 500_000
+
+// groupedRows estimates how many rows go into the last grouping of a scan that has one.
+func (s *scan) groupedRows() float64 {
+	if _, ok := s.step.(groupStep); ok {
+		return s.input.estimate.rows
+	}
+	return s.input.groupedRows()
+}

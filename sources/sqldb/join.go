@@ -197,6 +197,9 @@ func (w *selectWriter) exprsOver(sides [2]block) exprWriter {
 func (w *selectWriter) side(j join, side int, b block) block {
 	wanted := j.wanted[side]
 	isComputed := func(i int) bool { return b.columns[i].Column == nil }
+	if len(b.groupBy) > 0 && b.tail == "" && j.scans[side].groupedRows() >= costlyGrouping {
+		b.tail = w.dialect.Traits().RunOnce
+	}
 	plain := len(b.where) == 0 && !slices.ContainsFunc(wanted, isComputed)
 	switch {
 	case b.isFinal() || b.sampled:

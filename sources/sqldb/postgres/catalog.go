@@ -34,7 +34,7 @@ ORDER BY 2, 3`
 	relationSQL = `WITH RECURSIVE tree(oid, root) AS (
   SELECT ` + tableOIDSQL + `, true
   UNION SELECT i.inhrelid, false FROM pg_catalog.pg_inherits i JOIN tree ON i.inhparent = tree.oid)
-SELECT ` + schemaSQL + `, pg_catalog.current_setting('server_version_num')::int,
+SELECT ` + schemaSQL + `, pg_catalog.current_setting('server_version_num')::int, pg_catalog.pg_backend_pid(),
   max(c.oid::int8) FILTER (WHERE root), max(c.relkind::text) FILTER (WHERE root), count(*),
   bool_or(c.relkind = 'f'), bool_and((c.relkind = 'p' OR c.relam = 2) AND (NOT root OR pg_catalog.has_table_privilege(c.oid, 'SELECT'))),
   max(bytes / block), sum(bytes)::int8,
@@ -138,16 +138,20 @@ func (s *session) describeTable(ctx context.Context, conn *pgx.Conn, name connec
 	if text := name.String(); strings.Contains(text, "\x00") || !utf8.ValidString(text) {
 		return nil, missing
 	}
+	if err := s.prepareLookUps(ctx, conn); err != nil {
+		return nil, err
+	}
 	var (
 		table      = &sqldb.Table{Name: name}
 		rel        relation
 		version    int
+		backend    uint32
 		indexes    []index
 		statistics []columnStatistics
 		batch      pgx.Batch
 	)
 	batch.Queue(relationSQL, name.Schema, name.Name).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&table.Name.Schema, &version, &rel.oid, &rel.kind, &rel.members,
+		return row.Scan(&table.Name.Schema, &version, &backend, &rel.oid, &rel.kind, &rel.members,
 			&rel.hasForeignChild, &rel.isHeap, &rel.blocks, &table.EstimatedBytes, &table.EstimatedRows)
 	})
 	batch.Queue(columnsSQL, name.Schema, name.Name).Query(func(rows pgx.Rows) (err error) {
@@ -168,6 +172,8 @@ func (s *session) describeTable(ctx context.Context, conn *pgx.Conn, name connec
 	case len(rel.columns) == 0:
 		return nil, errors.New("table " + table.Name.String() + " has no columns")
 	}
+
+	s.noteLookUp(conn, backend)
 
 	types := userTypes{}
 	for i, declared := range rel.columns {

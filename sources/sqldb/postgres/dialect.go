@@ -19,9 +19,11 @@ type dialect struct {
 }
 
 func (dialect) Name() string               { return "PostgreSQL" }
-func (dialect) Traits() sqldb.Traits       { return sqldb.Traits{} }
 func (dialect) Quote(name string) string   { return sqldb.QuoteName(name) }
 func (dialect) Guard(sqldb.Operand) string { return "" }
+
+// Traits asks for a LIMIT that cuts nothing, as PostgreSQL gives no worker a subquery that has one.
+func (dialect) Traits() sqldb.Traits { return sqldb.Traits{RunOnce: " LIMIT 9223372036854775807"} }
 
 // Select leaves char(n) and uuid to the decoder, as the server is the busier side.
 func (d dialect) Select(result sqldb.Operand) string {
