@@ -4,7 +4,7 @@
 #
 #   scripts/paimon-writer.sh CLASS ARGUMENT...
 #
-# docs/development.md lists the classes. JAVA_OPTS adds options of the JVM.
+# docs/paimon.md lists the classes. JAVA_OPTS adds options of the JVM.
 set -eu
 
 class=${1:?usage: scripts/paimon-writer.sh CLASS ARGUMENT...}
