@@ -152,9 +152,10 @@ func TestTablesOfOneDatabaseAreJoinedAcrossAnotherSource(t *testing.T) {
 }
 
 func TestAJoinThatMultipliesRowsStaysLocal(t *testing.T) {
-	eachDatabase(t, shop, func(t *testing.T, c client) {
-		c.exec(shop...)
-		const join = " FROM src.orders a JOIN src.orders b ON a.status = b.status"
+	setup := append(shop, "CREATE TABLE kinds AS SELECT id, id % 4 AS kind FROM orders")
+	eachDatabase(t, setup, func(t *testing.T, c client) {
+		c.exec(setup...)
+		const join = " FROM src.kinds a JOIN src.kinds b ON a.kind = b.kind"
 		c.wantAnswer("SELECT sum(a.id * b.id)"+join, native("SELECT sum(a.id * b.id)"+join))
 		c.wantPlan("SELECT a.id, b.id"+join, "NotPushed: join: its result would be much larger than its inputs")
 		c.wantMoved("SELECT sum(a.id * b.id)"+join, 6000)

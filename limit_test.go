@@ -29,7 +29,7 @@ func TestLimitReachesPostgres(t *testing.T) {
 		rows               int
 	}{
 		{"SELECT id + 1 FROM src.orders", "LIMIT 5", `SELECT "id" FROM "public"."orders" LIMIT 5`, 5},
-		{"SELECT id FROM src.orders WHERE uid > 99", "LIMIT 5 OFFSET 3", `SELECT "id" FROM "public"."orders" WHERE "uid" > 99 LIMIT 8`, 5},
+		{"SELECT id FROM src.orders WHERE uid > 99", "LIMIT 5 OFFSET 3", `SELECT "id" FROM "public"."orders" WHERE "uid" > 99 LIMIT 5 OFFSET 3`, 5},
 		{"SELECT id FROM src.orders WHERE uid > 99 AND hash(id) % 50 = 0", "LIMIT 5", `SELECT "id" FROM "public"."orders" WHERE "uid" > 99`, 5},
 		{"SELECT id FROM src.orders", "LIMIT 0", "", 0},
 	} {
