@@ -25,7 +25,7 @@ type edit struct {
 // Rewrite returns the statement in DuckDB's own syntax. find says which dotted
 // names are Scant's functions or, with past, its tables that have an AT clause.
 func (s Statement) Rewrite(find func(name []string, past bool) (Function, bool)) (string, error) {
-	var edits []edit
+	edits := s.guardLimits()
 	for i, token := range s.tokens {
 		var more []edit
 		var err error
