@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/paimon"
 	"github.com/scant-sql/scant/sources/python"
@@ -19,7 +18,7 @@ import (
 const urlForms = "postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:FILE, paimon:DIR or python:FILE.py"
 
 // attach handles one --attach. Its errors never repeat the URL, which may hold a password.
-func attach(engine *scant.Engine, attachment string) error {
+func attach(to func(string, connector.Source) error, attachment string) error {
 	name, url, ok := strings.Cut(attachment, "=")
 	if !ok || name == "" || strings.ContainsAny(name, ":/@") {
 		return errors.New("--attach takes NAME=URL, as in --attach pg=postgres://me@localhost/shop")
@@ -28,7 +27,7 @@ func attach(engine *scant.Engine, attachment string) error {
 	if err != nil {
 		return fmt.Errorf("source %q: %w", name, err)
 	}
-	return engine.Attach(name, source)
+	return to(name, source)
 }
 
 func newSource(url string) (connector.Source, error) {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,33 +18,27 @@ import (
 
 // scriptFlags are shared by the commands that take SQL.
 type scriptFlags struct {
-	attachments []string
-	settings    []string
-	file        string
-	logLevel    string
+	engineFlags
+	file string
 }
 
 func (f *scriptFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+urlForms)
-	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, a source's, or DuckDB's")
-	flags.StringVarP(&f.file, "file", "f", "", "read the SQL from `FILE`")
-	flags.StringVar(&f.logLevel, "log-level", "warn", "log to standard error from this `LEVEL`: debug, info, warn or error")
+	f.engineFlags.register(cmd)
+	cmd.Flags().StringVarP(&f.file, "file", "f", "", "read the SQL from `FILE`")
 }
 
 // withScript opens an engine as the flags say, and calls use with the script's statements.
 func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*scant.Conn, []scant.Statement) error) (err error) {
 	ctx := cmd.Context()
-	var level slog.Level
-	if level.UnmarshalText([]byte(f.logLevel)) != nil {
-		return fmt.Errorf("unknown log level %q: choose from debug, info, warn, error", f.logLevel)
+	logger, err := f.logger(cmd)
+	if err != nil {
+		return err
 	}
 	script, err := f.readScript(ctx, args)
 	if err != nil {
 		return err
 	}
 
-	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 	engine, err := scant.Open(scant.Options{Logger: logger})
 	if err != nil {
 		return err
@@ -67,25 +59,14 @@ func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*sc
 }
 
 func (f *scriptFlags) connect(ctx context.Context, engine *scant.Engine) (*scant.Conn, error) {
-	for _, attachment := range f.attachments {
-		if err := attach(engine, attachment); err != nil {
-			return nil, err
-		}
+	if err := f.attachAll(engine.Attach); err != nil {
+		return nil, err
 	}
 	conn, err := engine.Connect()
 	if err != nil {
 		return nil, err
 	}
-	for _, setting := range f.settings {
-		name, value, ok := strings.Cut(setting, "=")
-		if !ok {
-			return nil, errors.New("--set takes KEY=VALUE, as in --set pushdown=false")
-		}
-		if err := conn.Set(ctx, name, value); err != nil {
-			return nil, fmt.Errorf("--set: %w", err)
-		}
-	}
-	return conn, nil
+	return conn, f.setAll(ctx, conn.Set)
 }
 
 func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, error) {
