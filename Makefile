@@ -17,6 +17,7 @@ test:
 	scripts/python-env.sh pyspark
 	$(SERVERS) go test -timeout 30m ./...
 	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
+	cd examples/files && go test ./...
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
 
@@ -40,6 +41,7 @@ fuzz:
 
 lint: $(GOLANGCI_LINT) python-env
 	$(GOLANGCI_LINT) run
+	cd examples/files && $(CURDIR)/$(GOLANGCI_LINT) run
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
