@@ -172,11 +172,13 @@ func TestKeysThatAreCastStillReachTheSource(t *testing.T) {
 }
 
 func TestATinyTableWithoutStatisticsIsJoinedRemotely(t *testing.T) {
-	source, _ := postgresSource(t,
-		"CREATE TABLE fact AS SELECT i % 3 AS code FROM generate_series(1, 20000) i", "ANALYZE fact",
-		"CREATE TABLE tiny AS SELECT i AS code, 'label ' || i AS label FROM generate_series(0, 2) i")
-	c := open(t, sources{"src": source})
-	const query = "SELECT label, count(*) FROM src.fact JOIN src.tiny USING (code) GROUP BY label"
-	c.wantAnswer(query, query)
-	c.wantMoved(query, 3)
+	for _, rows := range []int{1000, 20000} {
+		source, _ := postgresSource(t,
+			fmt.Sprintf("CREATE TABLE fact AS SELECT i %% 3 AS code FROM generate_series(1, %d) i", rows), "ANALYZE fact",
+			"CREATE TABLE tiny AS SELECT i AS code, 'label ' || i AS label FROM generate_series(0, 2) i")
+		c := open(t, sources{"src": source})
+		const query = "SELECT label, count(*) FROM src.fact JOIN src.tiny USING (code) GROUP BY label"
+		c.wantAnswer(query, query)
+		c.wantMoved(query, 3)
+	}
 }

@@ -10,8 +10,9 @@ import (
 
 const (
 	probeRows = 2048
-	// A join of fewer pairs of rows is small whatever its keys hold.
-	probedPairs = 1e4
+	// A join of fewer pairs of rows costs little whatever its keys hold. It is probed only
+	// if it seems to grow by suspectGrowth, as a wrong guess would then keep it local.
+	probedPairs, suspectGrowth = 1e6, 10
 )
 
 // probeKeys reads a few of a join's keys, if neither a unique key nor statistics rule
@@ -19,7 +20,10 @@ const (
 func (s *scan) probeKeys(ctx context.Context) error {
 	step := s.step.(joinStep)
 	j := step.sides(s.input)
-	if !step.typ.KeepsRight() || j.left*j.right < probedPairs || j.uniqueSize() > 0 {
+	if !step.typ.KeepsRight() || j.uniqueSize() > 0 {
+		return nil
+	}
+	if j.left*j.right < probedPairs && j.matches() <= suspectGrowth*(j.left+j.right) {
 		return nil
 	}
 	for _, column := range j.both.spreads(slices.Concat(j.values[0], j.values[1])) {
