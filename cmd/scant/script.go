@@ -10,10 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/textfile"
 )
 
 // scriptFlags are shared by the commands that take SQL.
@@ -89,7 +88,11 @@ func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, er
 	if err != nil {
 		return "", fmt.Errorf("read the SQL: %w", err)
 	}
-	return decodeScript(script)
+	text, err := textfile.Decode(script)
+	if err != nil {
+		return "", fmt.Errorf("read the SQL: %w", err)
+	}
+	return text, nil
 }
 
 // readStdin gives way to Ctrl-C, which a blocked read would not.
@@ -106,10 +109,4 @@ func readStdin(ctx context.Context) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// decodeScript honours the byte order mark that Windows editors put first.
-func decodeScript(script []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), script)
-	return string(decoded), err
 }

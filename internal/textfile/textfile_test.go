@@ -1,0 +1,34 @@
+package textfile
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDecode(t *testing.T) {
+	for saved, want := range map[string]string{
+		"":                                  "",
+		"é\nb":                              "é\nb",
+		"\xef\xbb\xbfé\r\nb\r\n":            "é\nb\n",
+		"\xff\xfe\xe9\x00\r\x00\n\x00b\x00": "é\nb",
+		"\xfe\xff\x00\xe9\x00\n\x00b":       "é\nb",
+		"'a\r\nb'\n":                        "'a\r\nb'\n",
+	} {
+		if got, err := Decode([]byte(saved)); got != want || err != nil {
+			t.Errorf("Decode(%q) = %q, %v; want %q", saved, got, err, want)
+		}
+	}
+}
+
+func TestDecodeNamesTheLineThatIsNotText(t *testing.T) {
+	for saved, want := range map[string]string{
+		"a\r\nb\r\ncaf\xe9 au lait\n":             "line 3 ",
+		"\xef\xbb\xbfa\ncaf\xe9":                  "line 2 ",
+		"a\x00\n\x00":                             "line 1 ",
+		strings.Repeat("a\n", 9000) + "\xe9 \n\n": "line 9001 ",
+	} {
+		if _, err := Decode([]byte(saved)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
