@@ -115,6 +115,7 @@ func (s *Stream) awaitCredit() bool {
 }
 
 func (s *Stream) run() {
+	defer report(s.ctx, s.feed)()
 	start := time.Now()
 	s.guard(func() (err error) {
 		s.partitions, err = s.feed.Scan.Partitions(s.ctx)
