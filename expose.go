@@ -37,7 +37,12 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 		// reported by the statement that names it.
 		_, _ = q.exposeListed(func([]string, connector.Catalog) bool { return true })
 	}
+	sql, callsSource, err := q.rewrite()
+	return sql, namesSource || callsSource, err
+}
 
+// rewrite returns the statement in DuckDB's syntax, and whether it has a call that reads a source.
+func (q *query) rewrite() (sql string, callsSource bool, err error) {
 	sql, err = q.statement.Rewrite(func(name []string, past bool) (sqltext.Function, bool) {
 		var function sqltext.Function
 		switch {
@@ -52,10 +57,10 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 		default:
 			return function, false
 		}
-		namesSource, q.generated = true, true
+		callsSource, q.generated = true, true
 		return function, true
 	})
-	return sql, namesSource, err
+	return sql, callsSource, err
 }
 
 // exposeNamed makes the view for a name. seen holds the table behind each view of the statement.

@@ -53,7 +53,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 }
 
 func (c *Conn) newCatalog(ctx context.Context) *catalog.Catalog {
-	return catalog.New(ctx, c.engine.attached(), c.settings, c.engine.logger)
+	return catalog.New(ctx, c.engine.attached(), c.sourceSettings(), c.engine.logger)
 }
 
 // run starts the query, which ends with its rows.

@@ -33,12 +33,16 @@ var errClosed = errors.New("the engine or its connection is closed")
 type Options struct {
 	// Logger receives the engine's and the sources' logs. Nil discards them.
 	Logger *slog.Logger
+	// SourceSettings replace the defaults of the sources' settings, such as
+	// python.timeout, for every connection.
+	SourceSettings map[string]string
 }
 
 // An Engine holds attached sources and an in-memory DuckDB. It is safe for concurrent use.
 type Engine struct {
-	db     *duck.DB
-	logger *slog.Logger
+	db             *duck.DB
+	logger         *slog.Logger
+	sourceDefaults map[string]string
 
 	mu         sync.Mutex
 	closed     bool
@@ -56,7 +60,7 @@ func Open(options Options) (*Engine, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Engine{db: db, logger: options.Logger, conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
+	return &Engine{db: db, logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
 }
 
 // Attach makes a source's tables available as name.table and name.schema.table.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/check"
+	"github.com/scant-sql/scant/internal/config"
 	"github.com/scant-sql/scant/sources/python"
 )
 
@@ -32,7 +34,7 @@ func newCheckCommand() *cobra.Command {
 		Short: "Test that a source does what it says with each pushdown",
 		Long: `Probe tables with queries drawn from their own rows, and print the shortest query
 that shows each fault. A TABLE is a name, or a call with options. With none, every
-table of the attached sources is checked.
+table of the sources that --attach names is checked, or else of those in --config.
 
 Exit status: 0 no fault, 1 a fault, 2 could not check it all (also after any error).`,
 		Example: `  scant check --attach py=python:source.py
@@ -40,25 +42,30 @@ Exit status: 0 no fault, 1 a fault, 2 could not check it all (also after any err
 		Annotations: map[string]string{givesVerdict: "yes"},
 		RunE: func(cmd *cobra.Command, tables []string) (err error) {
 			switch {
-			case len(flags.attachments) == 0:
+			case len(flags.attachments) == 0 && len(tables) == 0 && flags.config == "":
 				return errors.New("name a source to check, as in --attach py=python:source.py")
 			case bounds.Rows < 1 || bounds.Probes < 1 || bounds.Time <= 0:
 				return errors.New("--max-rows, --max-probes and --timeout must be above zero")
 			}
-			logger, err := flags.logger(cmd)
+			setup, err := flags.load(cmd)
 			if err != nil {
 				return err
 			}
-			checker, err := check.Open(cmd.Context(), check.Options{Bounds: bounds, Logger: logger})
+			checker, err := check.Open(cmd.Context(), check.Options{Bounds: bounds, Logger: setup.logger, SourceSettings: setup.sourceSettings()})
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, checker.Close()) }()
 			c := &checking{Checker: checker, out: cmd.OutOrStdout(), isPython: map[string]bool{}}
-			if err := flags.attachAll(c.attach); err != nil {
+			if err := setup.attachAll(c.attach); err != nil {
 				return err
 			}
-			if err := flags.setAll(cmd.Context(), c.Set); err != nil {
+			if len(flags.attachments) > 0 {
+				c.sources = slices.DeleteFunc(c.sources, func(name string) bool { return !flags.attaches(name) })
+			}
+			// The file's pushdown setting is meant for queries.
+			setup.config.Settings = slices.DeleteFunc(setup.config.Settings, func(s config.Setting) bool { return strings.EqualFold(s.Name, "pushdown") })
+			if err := setup.setAll(cmd.Context(), c.Set); err != nil {
 				return err
 			}
 			return c.run(cmd.Context(), tables)

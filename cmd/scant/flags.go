@@ -1,19 +1,19 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/config"
+	"github.com/scant-sql/scant/sources"
 )
 
 // engineFlags are shared by the commands that attach sources.
 type engineFlags struct {
+	config      string
 	attachments []string
 	settings    []string
 	logLevel    string
@@ -21,37 +21,48 @@ type engineFlags struct {
 
 func (f *engineFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+urlForms)
+	flags.StringVar(&f.config, "config", "", "read sources, settings and views from `FILE`, in place of the scant.toml in your config folder")
+	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+sources.URLForms)
 	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, a source's, or DuckDB's")
 	flags.StringVar(&f.logLevel, "log-level", "warn", "log to standard error from this `LEVEL`: debug, info, warn or error")
 }
 
-func (f *engineFlags) logger(cmd *cobra.Command) (*slog.Logger, error) {
+// load reads the config file, and starts nothing.
+func (f *engineFlags) load(cmd *cobra.Command) (*setup, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
 		return nil, fmt.Errorf("unknown log level %q: choose from debug, info, warn, error", f.logLevel)
 	}
-	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})), nil
-}
-
-func (f *engineFlags) attachAll(to func(string, connector.Source) error) error {
-	for _, attachment := range f.attachments {
-		if err := attach(to, attachment); err != nil {
-			return err
+	file, err := f.loadConfig(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if level <= slog.LevelWarn {
+		for _, warning := range file.Warnings {
+			cmd.PrintErrln("scant:", printableLines(warning))
 		}
 	}
-	return nil
+	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+	return &setup{flags: f, config: file, logger: logger}, nil
 }
 
-func (f *engineFlags) setAll(ctx context.Context, set func(ctx context.Context, name, value string) error) error {
-	for _, setting := range f.settings {
-		name, value, ok := strings.Cut(setting, "=")
-		if !ok {
-			return errors.New("--set takes KEY=VALUE, as in --set pushdown=false")
-		}
-		if err := set(ctx, name, value); err != nil {
-			return fmt.Errorf("--set: %w", err)
+// loadConfig never reads the current folder's file unasked: it may have come with someone else's files.
+func (f *engineFlags) loadConfig(cmd *cobra.Command) (*config.File, error) {
+	switch {
+	case f.config != "":
+		return config.Load(f.config)
+	case cmd.Flags().Changed("config"):
+		return nil, fmt.Errorf("--config takes a file; for none, give %s", os.DevNull)
+	}
+	file, err := config.LoadUser()
+	if err != nil {
+		return nil, err
+	}
+	if local, err := os.Stat(config.FileName); err == nil {
+		if own, err := os.Stat(file.Path); err != nil || !os.SameFile(local, own) {
+			file.Warnings = append(file.Warnings,
+				"the scant.toml in this folder is not used, since it can run code and send your secrets: if you trust it, add --config scant.toml")
 		}
 	}
-	return nil
+	return file, nil
 }

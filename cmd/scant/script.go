@@ -29,7 +29,7 @@ func (f *scriptFlags) register(cmd *cobra.Command) {
 // withScript opens an engine as the flags say, and calls use with the script's statements.
 func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*scant.Conn, []scant.Statement) error) (err error) {
 	ctx := cmd.Context()
-	logger, err := f.logger(cmd)
+	setup, err := f.load(cmd)
 	if err != nil {
 		return err
 	}
@@ -38,12 +38,12 @@ func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*sc
 		return err
 	}
 
-	engine, err := scant.Open(scant.Options{Logger: logger})
+	engine, err := setup.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	conn, err := f.connect(ctx, engine)
+	conn, err := setup.connect(ctx, engine)
 	if err != nil {
 		return err
 	}
@@ -55,17 +55,6 @@ func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*sc
 		return errors.New("the SQL holds no statement")
 	}
 	return use(conn, statements)
-}
-
-func (f *scriptFlags) connect(ctx context.Context, engine *scant.Engine) (*scant.Conn, error) {
-	if err := f.attachAll(engine.Attach); err != nil {
-		return nil, err
-	}
-	conn, err := engine.Connect()
-	if err != nil {
-		return nil, err
-	}
-	return conn, f.setAll(ctx, conn.Set)
 }
 
 func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +36,8 @@ var DefaultBounds = Bounds{Rows: 10_000, Probes: 1000, Time: 5 * time.Minute}
 type Options struct {
 	Bounds Bounds
 	Logger *slog.Logger
+	// SourceSettings are as for an engine.
+	SourceSettings map[string]string
 	// Audit may be nil.
 	Audit Audit
 }
@@ -57,7 +60,7 @@ func Open(ctx context.Context, options Options) (*Checker, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	engine, err := scant.Open(scant.Options{Logger: options.Logger})
+	engine, err := scant.Open(scant.Options{Logger: options.Logger, SourceSettings: options.SourceSettings})
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +68,7 @@ func Open(ctx context.Context, options Options) (*Checker, error) {
 		options: options, engine: engine, settings: map[string]string{},
 		watcher: &watcher{maxRows: options.Bounds.Rows, audit: options.Audit},
 	}
+	maps.Copy(c.settings, options.SourceSettings)
 	if c.conn, err = engine.Connect(); err == nil {
 		err = c.conn.Set(ctx, "threads", "1") // Probes are too small to gain from more.
 	}

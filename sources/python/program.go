@@ -17,13 +17,18 @@ type program struct {
 	interpreter string
 	file        string
 	module      string
+	// folder is searched for the module first. Empty is the current one.
+	folder string
 }
 
-func newProgram(fileOrModule string) program {
+func newProgram(dir, fileOrModule string) program {
 	p := program{interpreter: cmp.Or(os.Getenv("SCANT_PYTHON"), "python3")}
 	if !strings.HasSuffix(fileOrModule, ".py") && !strings.Contains(fileOrModule, "/") {
-		p.module = fileOrModule
+		p.module, p.folder = fileOrModule, dir
 		return p
+	}
+	if !filepath.IsAbs(fileOrModule) {
+		fileOrModule = filepath.Join(dir, fileOrModule)
 	}
 	p.file = fileOrModule
 	// Workers that start after a change of directory must load the same file.

@@ -17,6 +17,7 @@ type request struct {
 	Call      string            `json:"call"`
 	File      string            `json:"file,omitempty"`
 	Module    string            `json:"module,omitempty"`
+	Folder    string            `json:"folder,omitempty"`
 	Table     string            `json:"table,omitempty"`
 	Options   map[string]string `json:"options,omitempty"`
 	Overwrite bool              `json:"overwrite,omitempty"`

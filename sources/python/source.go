@@ -25,8 +25,11 @@ type Source struct {
 // New returns the source for a file (a name that ends in .py or holds a slash)
 // or an importable module. No process starts until a query needs one. The
 // interpreter is $SCANT_PYTHON, or else python3 on the PATH.
-func New(fileOrModule string) *Source {
-	return &Source{workers: &pool{program: newProgram(fileOrModule)}}
+func New(fileOrModule string) *Source { return NewIn("", fileOrModule) }
+
+// NewIn is New with the file or module looked for in dir, in place of the current folder.
+func NewIn(dir, fileOrModule string) *Source {
+	return &Source{workers: &pool{program: newProgram(dir, fileOrModule)}}
 }
 
 // Begin implements [connector.Source].

@@ -38,7 +38,7 @@ func startWorker(ctx context.Context, p program, timeout time.Duration) (*worker
 		if err := w.write(code); err != nil {
 			return err
 		}
-		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module})
+		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module, Folder: p.folder})
 		return err
 	})
 	if err != nil {

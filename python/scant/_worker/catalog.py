@@ -17,8 +17,8 @@ class Catalog:
     def __init__(self) -> None:
         self._classes: dict[str, list[type[DataSource]]] = {}
 
-    def load(self, file: str | None, module_name: str) -> None:
-        module = _import_file(file) if file else _import_module(module_name)
+    def load(self, file: str | None, module_name: str, folder: str | None) -> None:
+        module = _import_file(file) if file else _import_module(module_name, folder)
         members = (member for member in list(vars(module).values()) if isinstance(member, type))
         for member in dict.fromkeys(members):
             if issubclass(member, DataSource) and member is not DataSource:
@@ -91,10 +91,10 @@ def _import_file(path: str) -> ModuleType:
     return module
 
 
-def _import_module(name: str) -> ModuleType:
+def _import_module(name: str, folder: str | None) -> ModuleType:
     if not all(part.isidentifier() for part in name.split(".")):
         raise SourceError(f"{name!r} is neither a module's name nor a file that ends in .py")
-    sys.path.insert(0, os.getcwd())
+    sys.path.insert(0, folder or os.getcwd())
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:

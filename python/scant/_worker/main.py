@@ -1,7 +1,7 @@
 """Serves the engine's calls, one at a time.
 
     call         header                     blobs                      reply
-    load         file or module
+    load         file, or module and folder
     tables                                                             tables
     open         table, options                                        class; schema, source
     offer        offers, disabled           source                     methods, taken; reader
@@ -78,7 +78,9 @@ class _Worker:
         header, blobs = call
         match header["call"]:
             case "load":
-                self._catalog.load(header.get("file"), header.get("module", ""))
+                self._catalog.load(
+                    header.get("file"), header.get("module", ""), header.get("folder")
+                )
                 return Message({}, [])
             case "tables":
                 return Message({"tables": self._catalog.names()}, [])

@@ -1,0 +1,80 @@
+package scant
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+// A View is a query that every connection can read as a table.
+type View struct {
+	Name, SQL string
+	// Dir, if set, is the folder from which the relative paths of the files that it reads start.
+	Dir string
+}
+
+// DefineView makes a view over the sources that are attached, local files and other
+// views, in any order. Unlike CREATE VIEW it contacts no source: only its syntax is
+// checked until a query reads it.
+func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
+	conn, err := e.Connect()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, conn.Close()) }()
+	statements, err := conn.split(ctx, view.SQL)
+	if err != nil {
+		return err
+	}
+	if view.Name == "" || len(statements) != 1 || !statements[0].IsQuery() {
+		return errors.New("a view is a name and one SELECT statement")
+	}
+
+	// The catalog only tells names apart here, so it has no session to close.
+	q := &query{conn: conn, statement: statements[0].MovePaths(view.resolve), catalog: conn.newCatalog(ctx)}
+	sql, _, err := q.rewrite()
+	if err != nil {
+		return err
+	}
+	for _, name := range q.statement.Tables() {
+		if !q.catalog.Owns(name) {
+			continue
+		}
+		if _, err := e.db.Expose(ctx, duck.ViewOf(name), catalog.Target(name)); err != nil {
+			return err
+		}
+	}
+	err = conn.duck.Exec(ctx, "CREATE VIEW "+sqltext.QuoteName(view.Name)+" WITH (defer_binding = true) AS "+sql)
+	if failure, ok := errors.AsType[duck.Error](err); ok {
+		return failure.WithoutExcerpt()
+	}
+	return err
+}
+
+// globMarks keeps a folder's own name from being taken for a pattern.
+var globMarks = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+func (v View) resolve(path string) string {
+	if v.Dir == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~") || strings.Contains(path, "://") {
+		return path
+	}
+	return filepath.Join(globMarks.Replace(v.Dir), path)
+}
+
+// sourceSettings returns the connection's own values over the engine's defaults.
+func (c *Conn) sourceSettings() map[string]string {
+	settings := map[string]string{}
+	maps.Copy(settings, c.engine.sourceDefaults)
+	for name, value := range c.settings {
+		if value != "" {
+			settings[name] = value
+		}
+	}
+	return settings
+}
