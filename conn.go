@@ -19,6 +19,8 @@ type Conn struct {
 	disabled pushdown.Disabled
 	// settings holds the sources' settings that differ from their defaults.
 	settings map[string]string
+	// prepared holds the statements of SQL's PREPARE, by name in lower case.
+	prepared map[string]sqltext.Prepared
 	// inTransaction is set between the user's own BEGIN and its end.
 	inTransaction bool
 	// open is the result that is still being read.
@@ -46,10 +48,17 @@ func (c *Conn) Split(ctx context.Context, script string) ([]Statement, error) {
 
 // Query runs one statement. Its rows must be read to the end, or closed, before
 // the connection's next. Ending ctx stops the query and its sources.
-func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
-	statement, err := c.parse(ctx, sql)
+//
+// args are the values of $1, ? or $name, in order or as [database/sql.Named]. Each is
+// pushed down as a constant would be. A string takes the type of what it is compared
+// with, as a quoted text does; [Typed] and [Decimal] give a value a type.
+func (c *Conn) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
+	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err
+	}
+	if statement.StartsWith("prepare", "deallocate") {
+		return &Rows{}, c.keepPrepared(ctx, statement)
 	}
 	if name, value, ok := statement.Setting(); ok && isOwnSetting(name) {
 		return &Rows{}, c.setOwn(name, value)
@@ -67,7 +76,8 @@ func (c *Conn) Query(ctx context.Context, sql string) (*Rows, error) {
 		return nil, err
 	}
 	if w != nil {
-		return &Rows{}, errors.Join(w.store(q), w.close())
+		err := errors.Join(w.store(q), w.close())
+		return &Rows{changed: w.sent}, err
 	}
 	return q.run()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/plan"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -43,8 +44,8 @@ func (p *Plan) String() string { return p.text }
 
 // Explain plans one statement. Sources are asked what they would accept, but no
 // rows are read unless options.Analyze is set.
-func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions) (*Plan, error) {
-	statement, err := c.parse(ctx, sql)
+func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions, args ...any) (*Plan, error) {
+	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 
 // rows returns the plan as the result of EXPLAIN in SQL: one row of text.
 func (p *Plan) rows() *Rows {
-	schema := arrow.NewSchema([]arrow.Field{{Name: "plan", Type: arrow.BinaryTypes.String}}, nil)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "plan", Type: arrow.BinaryTypes.String, Metadata: arrow.NewMetadata([]string{duck.TypeKey}, []string{"VARCHAR"})}}, nil)
 	sent := false
 	return &Rows{schema: schema, plan: p, next: func() (arrow.RecordBatch, error) {
 		if sent {

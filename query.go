@@ -37,6 +37,15 @@ type query struct {
 
 // prepare readies a statement to run.
 func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explained bool) (*query, error) {
+	q := c.newQuery(ctx, statement, explained)
+	if err := q.plan(); err != nil {
+		return nil, q.fail(err)
+	}
+	return q, nil
+}
+
+// newQuery returns a query that answers DuckDB's scan calls until it is closed.
+func (c *Conn) newQuery(ctx context.Context, statement sqltext.Statement, explained bool) *query {
 	q := &query{conn: c, statement: statement, explained: explained}
 	q.ctx, q.cancel = context.WithCancel(ctx)
 	q.catalog = c.newCatalog(q.ctx)
@@ -45,11 +54,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 	c.engine.mu.Unlock()
 	q.scans = newScans(q.ctx, q.catalog, statement.Mentions("sample", "tablesample"))
 	c.duck.SetBinder(q.scans.bind)
-
-	if err := q.plan(); err != nil {
-		return nil, q.fail(err)
-	}
-	return q, nil
+	return q
 }
 
 func (c *Conn) newCatalog(ctx context.Context) *catalog.Catalog {
@@ -72,7 +77,8 @@ func (q *query) run() (*Rows, error) {
 	}
 	if q.result.Schema() == nil {
 		ctx := context.WithoutCancel(q.ctx)
-		return &Rows{}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement))
+		changed := q.result.Changed()
+		return &Rows{changed: changed}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement))
 	}
 	q.conn.open = &Rows{schema: q.result.Schema(), next: q.next, finish: q.close}
 	return q.conn.open, nil
@@ -86,7 +92,14 @@ func (q *query) next() (arrow.RecordBatch, error) {
 // unquoted drops DuckDB's excerpt of generated text, which would only puzzle, and
 // may hold a source's options.
 func (q *query) unquoted(err error) error {
-	if failure, ok := errors.AsType[duck.Error](err); ok && q.generated {
+	if q.generated {
+		return withoutExcerpt(err)
+	}
+	return err
+}
+
+func withoutExcerpt(err error) error {
+	if failure, ok := errors.AsType[duck.Error](err); ok {
 		return failure.WithoutExcerpt()
 	}
 	return err

@@ -15,11 +15,17 @@ type Rows struct {
 	// finish ends the query. failed says whether an error cut it short.
 	finish func(failed bool) error
 	plan   *Plan
-	closed bool
+	// changed counts the rows that the statement wrote.
+	changed int64
+	closed  bool
 }
 
 // Schema is nil for a statement that returns no rows, such as SET or CREATE VIEW.
 func (r *Rows) Schema() *arrow.Schema { return r.schema }
+
+// RowsAffected returns how many rows an INSERT, UPDATE, DELETE, MERGE, COPY or CREATE TABLE AS
+// wrote. It is 0 for a statement that returns rows.
+func (r *Rows) RowsAffected() int64 { return r.changed }
 
 // Plan returns the plan if the statement was an EXPLAIN, and nil otherwise.
 func (r *Rows) Plan() *Plan { return r.plan }

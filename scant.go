@@ -22,6 +22,7 @@ import (
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 // reservedNames are DuckDB's own catalogs and schemas.
@@ -103,7 +104,7 @@ func (e *Engine) Connect() (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{engine: e, duck: handle, pushdown: true, settings: map[string]string{}}
+	conn := &Conn{engine: e, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
 	e.conns[conn] = true
 	return conn, nil
 }

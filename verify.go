@@ -78,8 +78,8 @@ func (p Pushdown) String() string { return p.Source + "." + p.Kind }
 //
 // The setting pushdown is ignored, and disabled_pushdowns is kept. It is an error if
 // the statement is not a query, has side effects, or fails both with and without pushdown.
-func (c *Conn) Verify(ctx context.Context, sql string) (_ *Verification, err error) {
-	statement, err := c.parse(ctx, sql)
+func (c *Conn) Verify(ctx context.Context, sql string, args ...any) (_ *Verification, err error) {
+	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,8 @@ type write struct {
 	// target is apart from the query's catalog, which closes at its last row, before the commit.
 	target *catalog.Catalog
 	send   func(connector.WriteRequest) error
+	// sent counts the rows.
+	sent int64
 }
 
 // prepareAny prepares a statement. If it writes to a source, it prepares the query
@@ -89,6 +91,9 @@ func (w *write) store(q *query) error {
 			return
 		}
 		for batch, err := range rows.Batches() {
+			if err == nil {
+				w.sent += batch.NumRows()
+			}
 			if failure = err; !yield(batch, err) {
 				return
 			}

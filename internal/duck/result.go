@@ -55,7 +55,7 @@ func (r *Result) describe() (err error) {
 	if mapping.ResultReturnType(*r.handle) != mapping.ResultTypeQueryResult {
 		return nil
 	}
-	// Prepare casts these for a plain query, but cannot for EXECUTE, RETURNING or PIVOT.
+	// Prepare casts these for a plain query, but cannot for RETURNING or PIVOT.
 	for i := range mapping.ColumnCount(r.handle) {
 		if lostInArrow(mapping.ColumnLogicalType(r.handle, i)) {
 			return fmt.Errorf("column %q has a type that Arrow cannot hold faithfully: cast it to VARCHAR", mapping.ColumnName(r.handle, i))
@@ -70,20 +70,27 @@ func (r *Result) describe() (err error) {
 
 // Schema returns the schema that the result of a query will have.
 func (s *Statement) Schema() (*arrow.Schema, error) {
-	var options unsafe.Pointer
-	C.duckdb_connection_get_arrow_options(s.conn.handle.Ptr, &options)
-	defer C.duckdb_destroy_arrow_options(&options)
-	return arrowSchema(options, mapping.PreparedStatementColumnCount(s.prepared), func(i mapping.IdxT) (string, mapping.LogicalType) {
+	schema, err := s.conn.connectionSchema(mapping.PreparedStatementColumnCount(s.prepared), func(i mapping.IdxT) (string, mapping.LogicalType) {
 		return mapping.PreparedStatementColumnName(s.prepared, i), mapping.PreparedStatementColumnLogicalType(s.prepared, i)
 	})
+	return withTypeNames(schema, s.typesBeforeCasts), err
+}
+
+func (c *Conn) connectionSchema(count mapping.IdxT, column func(mapping.IdxT) (string, mapping.LogicalType)) (*arrow.Schema, error) {
+	var options unsafe.Pointer
+	C.duckdb_connection_get_arrow_options(c.handle.Ptr, &options)
+	defer C.duckdb_destroy_arrow_options(&options)
+	return arrowSchema(options, count, column)
 }
 
 // arrowSchema converts columns, whose types it frees.
 func arrowSchema(options unsafe.Pointer, count mapping.IdxT, column func(mapping.IdxT) (string, mapping.LogicalType)) (*arrow.Schema, error) {
 	types, names := make([]unsafe.Pointer, count), make([]*C.char, count)
+	sqlTypes := make([]string, count)
 	for i := range count {
 		name, typ := column(i)
 		defer mapping.DestroyLogicalType(&typ)
+		sqlTypes[i] = nameOf(typ)
 		types[i], names[i] = typ.Ptr, C.CString(name)
 		defer C.free(unsafe.Pointer(names[i]))
 	}
@@ -91,7 +98,8 @@ func arrowSchema(options unsafe.Pointer, count mapping.IdxT, column func(mapping
 	if err := check(C.duckdb_to_arrow_schema(options, unsafe.SliceData(types), unsafe.SliceData(names), C.uint64_t(count), &exported)); err != nil {
 		return nil, fmt.Errorf("the result has a column that Arrow cannot hold, so cast it to VARCHAR: %w", err)
 	}
-	return cdata.ImportCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&exported)))
+	schema, err := cdata.ImportCArrowSchema((*cdata.CArrowSchema)(unsafe.Pointer(&exported)))
+	return withTypeNames(schema, sqlTypes), err
 }
 
 // Next returns the next batch, which the caller releases, or io.EOF.

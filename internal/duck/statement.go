@@ -17,6 +17,8 @@ type Statement struct {
 	steps    mapping.ExtractedStatements
 	count    mapping.IdxT
 	prepared mapping.PreparedStatement
+	// typesBeforeCasts is set if Prepare has turned some columns into text.
+	typesBeforeCasts []string
 }
 
 // Prepare binds one statement. Columns of a query that Arrow would garble are
@@ -26,16 +28,17 @@ func (c *Conn) Prepare(ctx context.Context, sql string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	if mapping.NParams(statement.prepared) > 0 && mapping.PreparedStatementType(statement.prepared) != mapping.StatementTypePrepare {
-		statement.Close()
-		return nil, Error("the statement has parameters but no values for them: write the values in, or use PREPARE and EXECUTE")
-	}
 	columns, garbled := statement.columnsForArrow()
 	if !garbled {
 		return statement, nil
 	}
+	types := statement.typeNames()
 	statement.Close()
-	return c.prepare(ctx, fmt.Sprintf("SELECT %s FROM (%s\n)", strings.Join(columns, ", "), sql))
+	if statement, err = c.prepare(ctx, fmt.Sprintf("SELECT %s FROM (%s\n)", strings.Join(columns, ", "), sql)); err != nil {
+		return nil, err
+	}
+	statement.typesBeforeCasts = types
+	return statement, nil
 }
 
 func (c *Conn) prepare(ctx context.Context, sql string) (*Statement, error) {
@@ -98,6 +101,7 @@ func (s *Statement) Run(ctx context.Context) (*Result, error) {
 			result.Close()
 		}
 	}
+	answer.schema = withTypeNames(answer.schema, s.typesBeforeCasts)
 	return answer, nil
 }
 

@@ -31,10 +31,12 @@ func (s Statement) guardLimits() []edit {
 			l.inSelectList = false
 		case token.is("offset") && !s.at(i-1).is(".", "as"):
 			l.hasOffset = true
-		case token.is("limit") && s.at(i+1).Kind == Number, token.is("fetch") && s.at(i+1).is("first", "next") && s.at(i+2).Kind == Number:
+		case token.is("limit") && s.at(i+1).isCount(), token.is("fetch") && s.at(i+1).is("first", "next") && s.at(i+2).isCount():
 			l.limit = &token
 		}
 	}
 	end()
 	return edits
 }
+
+func (t Token) isCount() bool { return t.Kind == Number || t.Kind == String || t.Kind == bound }
