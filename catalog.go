@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -96,5 +97,13 @@ func (c *Catalog) source(name string) (catalog.Source, error) {
 			return source, nil
 		}
 	}
-	return catalog.Source{}, fmt.Errorf("no source is attached as %q", name)
+	return catalog.Source{}, catalog.NoSource(name, c.browser.Sources())
+}
+
+func (c *Conn) setListingTimeout(value string) error {
+	if timeout, err := time.ParseDuration(value); value != "" && (err != nil || timeout <= 0) {
+		return fmt.Errorf("%s is a time such as 30s or 2m, not %q", catalog.TimeoutSetting, value)
+	}
+	c.settings[catalog.TimeoutSetting] = value
+	return nil
 }

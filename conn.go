@@ -23,6 +23,8 @@ type Conn struct {
 	prepared map[string]sqltext.Prepared
 	// inTransaction is set between the user's own BEGIN and its end.
 	inTransaction bool
+	// viewsSeen is the version of the sources' views that a transaction is sure to see.
+	viewsSeen int64
 	// open is the result that is still being read.
 	open *Rows
 	// spooled are the folders that hold what was read from pipes.

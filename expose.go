@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/catalog"
@@ -17,6 +18,10 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 	if name := q.statement.Changed(); q.catalog.Owns(name) {
 		return "", false, fmt.Errorf("source %q: this statement cannot change a source; leave %q out of the name to use a local table", name[0], name[0]+".")
 	}
+	if name := q.statement.Named(); q.statement.StartsWith("detach") && q.catalog.Owns([]string{name[0], ""}) {
+		return "", false, fmt.Errorf("source %q: SQL cannot detach a source here; use the shell, or Engine.Detach", name[0])
+	}
+	q.catalog.NameColumnsWith(q.conn.engine.nameColumns)
 	seen := map[duck.View]string{}
 	for _, name := range q.statement.Tables() {
 		if !q.catalog.Owns(name) {
@@ -27,15 +32,11 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 			return "", false, err
 		}
 	}
-	switch {
-	case q.statement.ListsTables():
-		if _, err := q.exposeListed(isShortest); err != nil {
-			q.conn.engine.logger.Warn("some tables are not listed", "error", err)
-		}
-	case q.statement.BeginsTransaction():
-		// A transaction cannot see views that are made later. A source that is down is
-		// reported by the statement that names it.
-		_, _ = q.exposeListed(func([]string, connector.Catalog) bool { return true })
+	if err := q.exposeSearchPath(); err != nil {
+		return "", false, err
+	}
+	if !q.conn.inTransaction {
+		q.conn.viewsSeen = q.conn.engine.db.ViewsVersion()
 	}
 	sql, callsSource, err := q.rewrite()
 	return sql, namesSource || callsSource, err
@@ -43,7 +44,15 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 
 // rewrite returns the statement in DuckDB's syntax, and whether it has a call that reads a source.
 func (q *query) rewrite() (sql string, callsSource bool, err error) {
-	sql, err = q.statement.Rewrite(func(name []string, past bool) (sqltext.Function, bool) {
+	statement, lists, err := q.withListings(q.statement)
+	if err != nil {
+		return "", false, err
+	}
+	statement, inlined := statement.ReplaceTables(q.unseenTable)
+	if lists || inlined {
+		callsSource, q.generated = true, true
+	}
+	sql, err = statement.Rewrite(func(name []string, past bool) (sqltext.Function, bool) {
 		var function sqltext.Function
 		switch {
 		case past && q.catalog.Owns(name):
@@ -80,35 +89,85 @@ func (q *query) exposeNamed(name []string, seen map[duck.View]string) error {
 	return err
 }
 
-// exposeMissing looks in the sources for a table that DuckDB could not find. Its
-// name did not show where it lives, as after USE or in query_table('…').
-func (q *query) exposeMissing(cause error) (exposed bool, err error) {
-	failure, _ := errors.AsType[duck.Error](cause)
-	missing, ok := failure.MissingTable()
-	if !ok {
-		return false, nil
+// unseenTable returns a query to stand for a table whose view is newer than the user's
+// transaction, which may therefore not see it.
+func (q *query) unseenTable(name []string) string {
+	if !q.conn.inTransaction || !q.catalog.Owns(name) {
+		return ""
 	}
-	exposed, err = q.exposeListed(func(name []string, _ connector.Catalog) bool { return strings.EqualFold(name[len(name)-1], missing) })
-	var attached []string
-	for _, source := range q.catalog.Sources() {
-		attached = append(attached, source.Name)
+	table, err := q.catalog.Table(name, nil) // exposeNamed has found it.
+	if err != nil || !q.conn.engine.db.MadeSince(duck.ViewOf(name), q.conn.viewsSeen) {
+		return ""
 	}
-	if len(attached) > 0 {
-		err = errors.Join(fmt.Errorf("a source's table is source.table, and the attached sources are: %s", strings.Join(attached, ", ")), err)
-	}
-	return exposed, err
+	return "FROM " + duck.ScanWith(catalog.Target(table.Path(true)), nil)
 }
 
-// exposeListed makes a view for each wanted name of a table, in every source that answers.
-func (q *query) exposeListed(wanted func(name []string, listing connector.Catalog) bool) (exposed bool, err error) {
-	var errs []error
+// exposeSearchPath makes the schema that USE names. A transaction cannot see views
+// that are made later, so it gets all those of the sources in which it looks for names.
+func (q *query) exposeSearchPath() error {
+	var searched []catalog.Source
+	switch name := q.statement.Named(); {
+	case q.statement.BeginsTransaction():
+		searched, _ = q.searchPath()
+	case q.statement.StartsWith("use"):
+		source, ok := q.catalog.Source(name[0])
+		if ok && q.conn.inTransaction {
+			searched = append(searched, source)
+		}
+		if ok && len(name) == 2 && !strings.EqualFold(name[1], "main") {
+			schema, err := q.findSchema(source, name[1])
+			if err == nil {
+				err = q.conn.engine.db.ExposeSchema(q.ctx, source.Name, schema)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	// A source that is down is reported by the statement that needs it.
+	_, _ = q.exposeListed(searched, func(string) bool { return true })
+	return nil
+}
+
+func (q *query) findSchema(source catalog.Source, name string) (string, error) {
+	listing, err := q.catalog.Browser().List(q.ctx, source)
+	if err != nil {
+		return "", err
+	}
+	schema, err := catalog.MatchSchema(name, listing)
+	if err != nil {
+		return "", fmt.Errorf("source %q: %w", source.Name, err)
+	}
+	return schema, nil
+}
+
+// searchPath returns the sources in which DuckDB looks for a name that has none, and
+// the schema of each, which is main for the default one.
+func (q *query) searchPath() (sources []catalog.Source, schemas []string) {
+	if len(q.catalog.Sources()) == 0 {
+		return nil, nil
+	}
+	for _, entry := range q.conn.duck.SearchPath(q.ctx) {
+		if source, ok := q.catalog.Source(entry.Source); ok {
+			sources, schemas = append(sources, source), append(schemas, entry.Schema)
+		}
+	}
+	return sources, schemas
+}
+
+// exposeListed makes a view for each name of the wanted tables, in the sources that answer.
+func (q *query) exposeListed(sources []catalog.Source, wanted func(table string) bool) (exposed bool, err error) {
+	listings, errs := make([]connector.Catalog, len(sources)), make([]error, len(sources))
+	var asking sync.WaitGroup
+	for i, source := range sources {
+		asking.Go(func() { listings[i], errs[i] = q.catalog.Browser().List(q.ctx, source) })
+	}
+	asking.Wait()
 	taken := map[duck.View]bool{}
-	for _, source := range q.catalog.Sources() {
-		listing, err := q.catalog.List(source)
-		errs = append(errs, err)
-		for _, name := range tableNames(source.Name, listing) {
+	for i, source := range sources {
+		for _, name := range tableNames(source.Name, listings[i]) {
 			view := duck.ViewOf(name)
-			if !wanted(name, listing) || taken[view.Folded()] {
+			if !wanted(view.Name) || taken[view.Folded()] {
 				continue
 			}
 			taken[view.Folded()] = true
@@ -129,8 +188,4 @@ func tableNames(source string, listing connector.Catalog) [][]string {
 		full = append(full, []string{source, table.Schema, table.Name})
 	}
 	return append(short, full...)
-}
-
-func isShortest(name []string, listing connector.Catalog) bool {
-	return len(name) == 2 || name[1] != listing.DefaultSchema
 }

@@ -63,6 +63,7 @@ func (c *Conn) newCatalog(ctx context.Context) *catalog.Catalog {
 
 // run starts the query, which ends with its rows.
 func (q *query) run() (*Rows, error) {
+	q.catalog.Running()
 	if rows := q.passThrough(); rows != nil {
 		q.conn.open = rows
 		return rows, nil

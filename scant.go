@@ -82,7 +82,7 @@ func (e *Engine) Attach(name string, source connector.Source) error {
 	if err := e.db.Attach(name); err != nil {
 		return fmt.Errorf("source %q: %w", name, err)
 	}
-	e.sources = append(e.sources, catalog.Source{Name: name, Source: source})
+	e.sources = append(e.sources, catalog.Source{Name: name, Source: source, Lease: new(catalog.Lease)})
 	return nil
 }
 

@@ -28,7 +28,7 @@ func (c *Conn) Set(ctx context.Context, name, value string) error {
 }
 
 func isOwnSetting(name string) bool {
-	return name == pushdownSetting || name == pushdown.DisabledSetting || strings.Contains(name, ".")
+	return name == pushdownSetting || name == pushdown.DisabledSetting || name == catalog.TimeoutSetting || strings.Contains(name, ".")
 }
 
 // setOwn restores the default when value is empty.
@@ -38,6 +38,8 @@ func (c *Conn) setOwn(name, value string) error {
 		return c.setPushdown(value)
 	case pushdown.DisabledSetting:
 		return c.disablePushdowns(value)
+	case catalog.TimeoutSetting:
+		return c.setListingTimeout(value)
 	}
 	var known []string
 	for _, source := range c.engine.attached() {

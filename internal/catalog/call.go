@@ -18,11 +18,15 @@ func Target(name []string) string {
 	return string(text)
 }
 
-// Resolve finds what a scan call reads. target is from Target or PastTarget,
+// Resolve finds what a scan call reads. target is from Target, PastTarget or Kind.Target,
 // or is SampleFunction; arguments is a JSON object, or empty.
 func (c *Catalog) Resolve(target, arguments string) (Table, *connector.TableSample, error) {
 	if target == SampleFunction {
 		return c.resolveSample(arguments)
+	}
+	if kind, ok := strings.CutPrefix(target, listingPrefix); ok {
+		table, err := c.listing(Kind(kind), arguments)
+		return table, nil, err
 	}
 	encoded, isPast := strings.CutPrefix(target, pastPrefix)
 	var name []string

@@ -19,6 +19,8 @@ import (
 type Source struct {
 	Name string
 	connector.Source
+	// Lease, if set, counts the source's sessions.
+	Lease *Lease
 }
 
 // Settings returns the settings that the source declares.
@@ -55,6 +57,8 @@ type Catalog struct {
 	mu       sync.Mutex
 	sessions map[string]connector.Session
 	tables   map[string]Table
+
+	listings listings
 }
 
 // New returns the catalog for a query that ends with ctx. A setting that is absent
@@ -72,7 +76,8 @@ func (c *Catalog) Close() error {
 	defer c.mu.Unlock()
 	var errs []error
 	for name, session := range c.sessions {
-		errs = append(errs, wrap(name, session.Close()))
+		source, _ := c.Source(name)
+		errs = append(errs, wrap(name, session.Close()), wrap(name, source.Lease.release()))
 	}
 	clear(c.sessions)
 	return errors.Join(errs...)
@@ -90,6 +95,9 @@ func (c *Catalog) Owns(name []string) bool {
 // Table finds the table with a dotted name. As in DuckDB, case does not matter,
 // but an exact match wins.
 func (c *Catalog) Table(name []string, options map[string]string) (Table, error) {
+	if c.isBoundByListing(name, options) {
+		return c.describeForListing(name, options)
+	}
 	return c.find(name, optionsKey(options), func(session connector.Session, table connector.TableName) (connector.Scan, error) {
 		return session.Table(c.ctx, connector.TableRequest{Table: table, Options: options})
 	})
@@ -150,10 +158,16 @@ func (c *Catalog) List(source Source) (connector.Catalog, error) {
 
 func (c *Catalog) source(name []string) (Source, bool) {
 	if len(name) == 2 || len(name) == 3 {
-		for _, source := range c.sources {
-			if strings.EqualFold(source.Name, name[0]) {
-				return source, true
-			}
+		return c.Source(name[0])
+	}
+	return Source{}, false
+}
+
+// Source returns the source of a name, in any case.
+func (c *Catalog) Source(name string) (Source, bool) {
+	for _, source := range c.sources {
+		if strings.EqualFold(source.Name, name) {
+			return source, true
 		}
 	}
 	return Source{}, false
@@ -167,9 +181,12 @@ func (c *Catalog) session(source Source) (connector.Session, error) {
 	for _, setting := range source.Settings() {
 		query.Settings[setting.Name] = cmp.Or(c.settings[setting.Name], setting.Default)
 	}
+	if err := source.Lease.take(); err != nil {
+		return nil, err
+	}
 	session, err := source.Begin(c.ctx, query)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, source.Lease.release())
 	}
 	c.sessions[source.Name] = session
 	return session, nil

@@ -36,27 +36,97 @@ func suggest(want connector.TableName, listing connector.Catalog) string {
 	if len(listing.Tables) == 0 {
 		return "the source has no tables"
 	}
-	distance := func(table connector.TableName) int {
-		return levenshtein.ComputeDistance(strings.ToLower(table.Name), strings.ToLower(want.Name))
-	}
 	short := func(table connector.TableName) string {
-		if table.Schema == listing.DefaultSchema {
+		if table.Schema == listing.DefaultSchema && want.Schema == "" {
 			return table.Name
 		}
 		return table.String()
 	}
+	schema := cmp.Or(want.Schema, listing.DefaultSchema)
 	nearest := slices.MinFunc(listing.Tables, func(a, b connector.TableName) int {
-		return cmp.Compare(distance(a), distance(b))
+		return cmp.Or(distance(a.Name, want.Name)-distance(b.Name, want.Name), distance(a.Schema, schema)-distance(b.Schema, schema))
 	})
-	if distance(nearest) <= max(2, len(want.Name)/3) {
+	if isNear(nearest.Name, want.Name) {
 		return fmt.Sprintf("did you mean %q?", short(nearest))
+	}
+	if _, err := MatchSchema(schema, listing); err != nil {
+		return err.Error()
 	}
 	var names []string
 	for _, table := range listing.Tables[:min(len(listing.Tables), shownTables)] {
 		names = append(names, short(table))
 	}
 	if more := len(listing.Tables) - shownTables; more > 0 {
-		names = append(names, fmt.Sprintf("and %d more: see SHOW ALL TABLES", more))
+		names = append(names, fmt.Sprintf("and %d more: see SHOW TABLES", more))
 	}
 	return "it has " + strings.Join(names, ", ")
+}
+
+// Schemas returns the default schema and those that hold a table.
+func Schemas(listing connector.Catalog) []string {
+	var schemas []string
+	if listing.DefaultSchema != "" {
+		schemas = append(schemas, listing.DefaultSchema)
+	}
+	for _, table := range listing.Tables {
+		schemas = append(schemas, table.Schema)
+	}
+	slices.Sort(schemas)
+	return slices.Compact(schemas)
+}
+
+// MatchSchema returns a schema's name as the source spells it.
+func MatchSchema(want string, listing connector.Catalog) (string, error) {
+	schemas := Schemas(listing)
+	nearest, ok := Nearest(want, schemas)
+	switch {
+	case slices.Contains(schemas, want):
+		return want, nil
+	case strings.EqualFold(nearest, want):
+		return nearest, nil
+	case ok:
+		return "", fmt.Errorf("it has no schema %q: did you mean %q?", want, nearest)
+	}
+	return "", fmt.Errorf("it has no schema %q: see SHOW SCHEMAS", want)
+}
+
+// Nearest returns the name that want is most likely a misspelling of, if any is near.
+func Nearest(want string, names []string) (string, bool) {
+	if len(names) == 0 {
+		return "", false
+	}
+	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a, want) - distance(b, want) })
+	return nearest, isNear(nearest, want)
+}
+
+func distance(a, b string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+}
+
+func isNear(name, want string) bool { return distance(name, want) <= max(2, len(want)/3) }
+
+// NoSource returns the error for a name that none of sources has.
+func NoSource(name string, sources []Source) error {
+	var names []string
+	for _, source := range sources {
+		names = append(names, source.Name)
+	}
+	if nearest, ok := Nearest(name, names); ok {
+		return fmt.Errorf("no source is attached as %q: did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("no source is attached as %q", name)
+}
+
+// ColumnNames returns the columns of the tables that have been looked up.
+func (c *Catalog) ColumnNames() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var names []string
+	for _, table := range c.tables {
+		for _, field := range table.Scan.Schema().Fields() {
+			names = append(names, field.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -27,9 +27,10 @@ type DB struct {
 	conns sync.Map
 
 	// mu guards the connection that makes views, and the record of them.
-	mu    sync.Mutex
-	admin *Conn
-	views map[View]string
+	mu      sync.Mutex
+	admin   *Conn
+	views   map[View]exposed
+	version int64
 }
 
 // Open starts a database.
@@ -50,7 +51,7 @@ func Open() (*DB, error) {
 		}
 	}
 
-	db := &DB{views: map[View]string{}}
+	db := &DB{views: map[View]exposed{}}
 	var message string
 	if mapping.OpenExt(":memory:", &db.handle, config, &message) == mapping.StateError {
 		return nil, fmt.Errorf("DuckDB could not start: %s", message)

@@ -26,3 +26,21 @@ func (e Error) MissingTable() (string, bool) {
 	}
 	return match[1][strings.LastIndex(match[1], ".")+1:], true
 }
+
+var missingColumn = regexp.MustCompile(`^Binder Error: (?:Values list|Table) "(.+)" does not have a column named "(.+)"`)
+
+// MissingColumn returns the column that a table.column did not find, if that is the
+// error and DuckDB offers no other.
+func (e Error) MissingColumn() (string, bool) {
+	match := missingColumn.FindStringSubmatch(string(e))
+	if match == nil || strings.Contains(string(e), "Candidate bindings") {
+		return "", false
+	}
+	return match[2], true
+}
+
+// IsMissingName reports whether DuckDB could not find a catalog, schema, table or function.
+func (e Error) IsMissingName() bool {
+	first, _, _ := strings.Cut(string(e), "\n")
+	return strings.Contains(first, "does not exist") || strings.Contains(first, "No catalog + schema named")
+}

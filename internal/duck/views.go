@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
 	"strings"
 
 	"github.com/scant-sql/scant/internal/duck/sqltree"
@@ -43,13 +45,51 @@ func (db *DB) Attach(source string) error {
 	return db.admin.Exec(context.Background(), "ATTACH ':memory:' AS "+sqltext.QuoteName(source))
 }
 
+// Detach drops a source's catalog.
+func (db *DB) Detach(source string) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if err := db.admin.Exec(context.Background(), "DETACH DATABASE IF EXISTS "+sqltext.QuoteName(source)); err != nil {
+		return err
+	}
+	maps.DeleteFunc(db.views, func(view View, _ exposed) bool { return view.Source == View{Source: source}.Folded().Source })
+	return nil
+}
+
+// exposed is what a view scans, and when it was made to.
+type exposed struct {
+	target  string
+	version int64
+}
+
+// ViewsVersion grows whenever a view is made.
+func (db *DB) ViewsVersion() int64 {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.version
+}
+
+// MadeSince reports whether a view is newer than a ViewsVersion.
+func (db *DB) MadeSince(view View, version int64) bool {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.views[view.Folded()].version > version
+}
+
+// ExposeSchema makes a source's schema, so that USE can name it.
+func (db *DB) ExposeSchema(ctx context.Context, source, schema string) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.admin.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+sqltext.QuoteName(source)+"."+sqltext.QuoteName(schema))
+}
+
 // Expose makes view a scan of target, and reports whether it was not that already.
 // It uses a connection of its own: two writers of one view would conflict, and a
 // transaction may write to only one catalog.
 func (db *DB) Expose(ctx context.Context, view View, target string) (changed bool, err error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if db.views[view.Folded()] == target {
+	if db.views[view.Folded()].target == target {
 		return false, nil
 	}
 	schema := sqltext.QuoteName(view.Source) + "." + sqltext.QuoteName(view.Schema)
@@ -64,8 +104,22 @@ func (db *DB) Expose(ctx context.Context, view View, target string) (changed boo
 	if err != nil {
 		return false, err
 	}
-	db.views[view.Folded()] = target
+	db.version++
+	db.views[view.Folded()] = exposed{target, db.version}
 	return true, nil
+}
+
+var pathEntry = regexp.MustCompile(`(?:((?:"[^"]*")+|[^".,]+)\.)?((?:"[^"]*")+|[^".,]+)`)
+
+// SearchPath returns the catalogs and schemas that USE or SET have named, or none if it cannot tell.
+func (c *Conn) SearchPath(ctx context.Context) []View {
+	setting, _ := c.queryText(ctx, `SELECT "system".main.current_setting('search_path')`)
+	unquote := strings.NewReplacer(`""`, `"`, `"`, "").Replace
+	var path []View
+	for _, match := range pathEntry.FindAllStringSubmatch(setting, -1) {
+		path = append(path, View{Source: unquote(match[1]), Schema: unquote(match[2])})
+	}
+	return path
 }
 
 // A call's struct of arguments goes between these, to become JSON or, if NULL, empty.

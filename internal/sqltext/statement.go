@@ -61,11 +61,6 @@ func (s Statement) Mentions(words ...string) bool {
 	return slices.ContainsFunc(s.tokens, func(t Token) bool { return t.is(words...) })
 }
 
-// ListsTables reports whether the statement browses the catalog.
-func (s Statement) ListsTables() bool {
-	return s.StartsWith("show") && s.Mentions("tables") || s.Mentions("information_schema", "duckdb_views")
-}
-
 // Explained returns the statement that EXPLAIN or EXPLAIN ANALYZE is put before.
 func (s Statement) Explained() (inner Statement, analyze bool, err error) {
 	skip := 1
