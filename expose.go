@@ -111,6 +111,9 @@ func (q *query) exposeSearchPath() error {
 		searched, _ = q.searchPath()
 	case q.statement.StartsWith("use"):
 		source, ok := q.catalog.Source(name[0])
+		if hint := q.suggestSource(name); hint != nil && !q.conn.duck.HasCatalogOrSchema(q.ctx, name[0]) {
+			return hint
+		}
 		if ok && q.conn.inTransaction {
 			searched = append(searched, source)
 		}

@@ -143,8 +143,8 @@ func TestAQueryAsksOnlyTheSourcesThatItNeeds(t *testing.T) {
 	c, _, calls := openNoted(t)
 	c.exec("BEGIN")
 	c.wantError("FROM nowhere", "the attached sources are")
-	c.wantError("DROP TABLE nowhere", "does not exist")
 	c.exec("ROLLBACK")
+	c.wantError("DROP TABLE nowhere", "does not exist")
 	if asked := calls.take(); asked != "" {
 		t.Errorf("the sources were asked: %s", asked)
 	}
@@ -167,7 +167,8 @@ func TestATransactionReadsTablesThatItIsTheFirstToName(t *testing.T) {
 		wantRows(t, test[0], c.rows(test[0]), []string{test[1]})
 	}
 	c.wantPlan("FROM pg.u TABLESAMPLE 10% (bernoulli) WHERE n = 1 LIMIT 1", "PushedSample", "PushedFilters", "PushedLimit")
-	c.exec("COMMIT", "USE pg.s")
+	c.wantError("SELECT m FROM pg.u", `"m" not found`)
+	c.exec("ROLLBACK", "USE pg.s")
 	wantRows(t, "in a schema", c.rows("SELECT * FROM t, public.u"), []string{"2|3"})
 }
 

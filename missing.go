@@ -25,7 +25,7 @@ func (q *query) exposeMissing(cause error) (exposed bool, err error) {
 	missing, ok := failure.MissingTable()
 	switch {
 	case !ok:
-		return false, q.suggestSource(failure)
+		return false, q.suggestFor(failure)
 	case slices.ContainsFunc(q.statement.Tables(), endsWith(missing)), q.statement.Changed() != nil && q.statement.HasName(missing):
 		exposed, err = q.exposeOnSearchPath(missing)
 	default:
@@ -37,7 +37,7 @@ func (q *query) exposeMissing(cause error) (exposed bool, err error) {
 	case exposed || err != nil:
 		return exposed, err
 	}
-	if err := q.suggestSource(failure); err != nil {
+	if err := q.suggestFor(failure); err != nil {
 		return false, err
 	}
 	return false, fmt.Errorf("a source's table is source.table, and the attached sources are: %s", strings.Join(q.sourceNames(), ", "))
@@ -90,23 +90,23 @@ func (q *query) exposeHidden(missing string) (exposed bool, err error) {
 	return q.exposeListed(sources, func(table string) bool { return strings.EqualFold(table, missing) })
 }
 
-// suggestSource returns a hint if a name that failure mentions starts nearly as a source's does.
-func (q *query) suggestSource(failure duck.Error) error {
-	names := slices.Concat(q.statement.Tables(), q.statement.Calls())
-	isUse := q.statement.StartsWith("use")
-	if isUse {
-		names = [][]string{q.statement.Named()}
-	}
+// suggestFor returns a hint if a name that failure mentions starts nearly as a source's does.
+func (q *query) suggestFor(failure duck.Error) error {
 	message, _, _ := strings.Cut(string(failure), "\n")
-	for _, name := range names {
-		if len(name) < 2 && !isUse || !strings.Contains(message, name[len(name)-1]) {
-			continue
-		}
-		if nearest, ok := catalog.Nearest(name[0], q.sourceNames()); ok && !strings.EqualFold(nearest, name[0]) {
-			return fmt.Errorf("no source is attached as %q: did you mean %q?", name[0], strings.Join(append([]string{nearest}, name[1:]...), "."))
+	for _, name := range slices.Concat(q.statement.Tables(), q.statement.Calls()) {
+		if hint := q.suggestSource(name); hint != nil && len(name) > 1 && strings.Contains(message, name[len(name)-1]) {
+			return hint
 		}
 	}
 	return nil
+}
+
+func (q *query) suggestSource(name []string) error {
+	nearest, ok := catalog.Nearest(name[0], q.sourceNames())
+	if !ok || strings.EqualFold(nearest, name[0]) {
+		return nil
+	}
+	return fmt.Errorf("no source is attached as %q: did you mean %q?", name[0], strings.Join(append([]string{nearest}, name[1:]...), "."))
 }
 
 func (q *query) sourceNames() []string { return (&Catalog{browser: q.catalog.Browser()}).Sources() }

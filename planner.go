@@ -54,7 +54,10 @@ func (q *query) choosePath(sql string, worthPlanning bool) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(tripErr.Error(), "\n")
-	if err := q.prepareAsWritten(sql, "DuckDB could not hand over its plan: "+cause); err != nil {
+	if err := q.prepareAsWritten(sql, "DuckDB could not hand over its plan: "+cause); duck.IsAborted(err) {
+		q.generated = true
+		return tripErr // It has ended the user's transaction.
+	} else if err != nil {
 		return err
 	}
 	q.conn.engine.logger.Info("the query runs as written, with no pushdown", "reason", cause)

@@ -20,6 +20,14 @@ func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, e
 		return nil, errors.New("the SQL is not valid UTF-8: save it in that encoding")
 	}
 	rows, err := c.queryTexts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, script)
+	if IsAborted(err) { // ROLLBACK must still be read.
+		scratch, err := c.db.connect()
+		if err != nil {
+			return nil, err
+		}
+		defer scratch.Close()
+		return scratch.Split(ctx, script)
+	}
 	if err != nil {
 		return nil, err
 	}

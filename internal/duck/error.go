@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -42,5 +43,11 @@ func (e Error) MissingColumn() (string, bool) {
 // IsMissingName reports whether DuckDB could not find a catalog, schema, table or function.
 func (e Error) IsMissingName() bool {
 	first, _, _ := strings.Cut(string(e), "\n")
-	return strings.Contains(first, "does not exist") || strings.Contains(first, "No catalog + schema named")
+	return strings.Contains(first, "does not exist")
+}
+
+// IsAborted reports whether err only says that an earlier failure has ended the transaction.
+func IsAborted(err error) bool {
+	failure, _ := errors.AsType[Error](err)
+	return strings.HasPrefix(string(failure), "TransactionContext Error: Current transaction is aborted")
 }

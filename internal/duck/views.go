@@ -109,6 +109,12 @@ func (db *DB) Expose(ctx context.Context, view View, target string) (changed boo
 	return true, nil
 }
 
+// HasCatalogOrSchema reports whether USE could take the name. It says yes if it cannot tell.
+func (c *Conn) HasCatalogOrSchema(ctx context.Context, name string) bool {
+	count, _ := c.queryText(ctx, `SELECT count(*) FROM "system".main.duckdb_schemas() WHERE lower($1) IN (lower(database_name), lower(schema_name))`, name)
+	return count != "0"
+}
+
 var pathEntry = regexp.MustCompile(`(?:((?:"[^"]*")+|[^".,]+)\.)?((?:"[^"]*")+|[^".,]+)`)
 
 // SearchPath returns the catalogs and schemas that USE or SET have named, or none if it cannot tell.
