@@ -20,12 +20,12 @@ var pushedLines = map[string]*regexp.Regexp{
 	"runtime_filter": regexp.MustCompile(`RuntimeFilter: `),
 }
 
-// leastShares are about half of the usual percentages. Below them, the queries test too little.
+// leastShares are well under the usual percentages. Below them, the queries test too little.
 var leastShares = map[string]float64{
-	agreed: 90, "gave rows": 40, "pushed": 35,
-	"pushed sample": 2, "pushed filter": 20, "pushed join": 7, "pushed aggregate": 6,
-	"pushed limit": 2, "pushed topn": 2, "pushed offset": 1, "pushed runtime_filter": 1,
-	"pushed to lite": 35, "pushed to pg": 35, "pushed to my": 35, "pushed to maria": 35, "pushed to paimon": 15, "pushed to py": 15,
+	agreed: 95, "gave rows": 35, "pushed": 35,
+	"pushed sample": 3, "pushed filter": 20, "pushed join": 8, "pushed aggregate": 8,
+	"pushed limit": 2, "pushed topn": 4, "pushed offset": 2, "pushed runtime_filter": 6,
+	"pushed to lite": 35, "pushed to pg": 35, "pushed to my": 35, "pushed to maria": 35, "pushed to paimon": 20, "pushed to py": 25,
 }
 
 const (

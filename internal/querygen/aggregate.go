@@ -53,7 +53,7 @@ func (g *generator) aggregate(from relation, k kind) value {
 		functions = words("min max")
 	}
 	function, distinct, filtered := pick(g, functions), g.chance(15), g.chance(10)
-	result := value{kind: k, size: max(from.rows*8, 400)}
+	result := value{kind: k, size: max(from.rows*8, smallSize)}
 	var argument string
 	switch function {
 	case "count(*)":

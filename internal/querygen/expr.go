@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-// safeSize is the greatest size at which no integer overflows and floats are exact.
-const safeSize = 1e9
+const (
+	// smallSize bounds the tame integers and floats of a table.
+	smallSize = 512
+	// safeSize is the greatest size at which no integer overflows and floats are exact.
+	safeSize = 1e9
+)
 
 // A value is a column or an expression.
 type value struct {
@@ -156,7 +160,7 @@ func (g *generator) computed(s scope, k kind, depth int) value {
 }
 
 func (f form) size(operands []value) float64 {
-	size := 400.0
+	size := float64(smallSize)
 	for _, operand := range operands {
 		if f.growth == multiplies {
 			size *= max(operand.size, 1)
@@ -166,7 +170,7 @@ func (f form) size(operands []value) float64 {
 	}
 	switch f.growth {
 	case small:
-		return 400
+		return smallSize
 	case inexact:
 		return math.Inf(1)
 	case adds:

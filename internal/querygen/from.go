@@ -42,6 +42,9 @@ func (g *generator) alias() string {
 func (g *generator) from(r room) relation {
 	defer g.part("from")()
 	joins := g.weighted(10, 7, 3, 1)
+	if g.large {
+		joins = max(joins, 1)
+	}
 	return g.joins(g.item(r), joins, r, allJoins)
 }
 
@@ -76,11 +79,19 @@ func (g *generator) join(left relation, r room, types []string) relation {
 	if typ == "CROSS" {
 		return paired(left, right, sql, false)
 	}
-	link, equates := g.link(left.columns, right.columns)
+	link, equates := g.link(g.keys(left.columns), g.keys(right.columns))
 	if sql += " ON " + link; typ == "SEMI" || typ == "ANTI" {
 		return relation{sql, left.columns, left.rows}
 	}
 	return paired(left, right, sql, equates)
+}
+
+// keys returns the columns on which a join may be made.
+func (g *generator) keys(s scope) scope {
+	if repeating := slices.DeleteFunc(slices.Clone(s), func(v value) bool { return v.unique }); g.large && len(repeating) > 0 {
+		return repeating
+	}
+	return s
 }
 
 func paired(left, right relation, sql string, equates bool) relation {
@@ -123,7 +134,7 @@ func (g *generator) item(r room) relation {
 		inner := g.subquery(nil, r.deeper())
 		return inner.as("("+inner.sql+") "+alias, alias)
 	case form == 2:
-		columns := scope{{sql: "k", kind: integer, size: 400}, {sql: "s", kind: text}}
+		columns := scope{{sql: "k", kind: integer, size: smallSize}, {sql: "s", kind: text}}
 		return relation{columns: columns, rows: 4}.as("(VALUES (1, 'ab'), (3, NULL), (NULL, 'B'), (1, 'é')) "+alias+"(k, s)", alias)
 	case form == 3 && len(g.ctes) > 0:
 		if cte := pick(g, g.ctes); cte.rows <= r.rows {

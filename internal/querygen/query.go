@@ -50,7 +50,7 @@ type generator struct {
 	// home is the source of most tables. strangers is the percentage of those from anywhere.
 	home      string
 	strangers int
-	// large is set if tables are the largest that there is room for.
+	// large is set if tables are the largest that there is room for, and are joined on keys that repeat.
 	large bool
 
 	tables, aliases int
@@ -73,9 +73,9 @@ func (w *World) generate(c chooser) Query {
 	g := &generator{chooser: c, world: w}
 	g.home, g.strangers = pick(g, Sources), []int{0, 60}[g.weighted(3, 2)]
 	g.query.Disabled = g.disabled()
-	r := room{depth: 3, rows: 12_000}
+	r := room{depth: 3, rows: 14_000}
 	if g.large = g.chance(2); g.large {
-		r.rows *= 10
+		r.rows = 200_000
 	}
 	var text string
 	if g.chance(8) {

@@ -12,10 +12,14 @@ var directions = []string{"", " DESC", "", " DESC", " NULLS FIRST", " DESC NULLS
 // kinds, or else any, of which the first is an integer.
 func (g *generator) subquery(kinds []kind, r room) relation {
 	defer g.part("subquery")()
-	cut := g.chance(22)
+	cut, counted := g.chance(25), g.chance(12)
 	body, keys := g.body(kinds, r)
 	if !cut {
 		return body
+	}
+	if counted && kinds == nil { // Whichever rows the limit picks, their number is the same.
+		limit, _, _ := g.limit()
+		return relation{"SELECT count(*) AS n FROM (" + body.sql + limit + ")", scope{{sql: "n", kind: integer, size: max(body.rows*8, smallSize)}}, 1}
 	}
 	order, _ := g.order(body, keys, true)
 	limit, count, _ := g.limit()
@@ -53,7 +57,7 @@ func (g *generator) recursion(name string, r room) relation {
 	key := func(from relation) string { return g.leaf(from.columns, integer).sql }
 	sql := fmt.Sprintf("RECURSIVE %[1]s(k, n) AS (SELECT %[2]s::HUGEINT, 0 FROM %[3]s UNION SELECT %[4]s::HUGEINT, %[1]s.n + 1 FROM %[1]s JOIN %[5]s ON %[6]s = %[1]s.k WHERE %[1]s.n < 2)",
 		name, key(first), first.sql, key(next), next.sql, key(next))
-	return relation{sql, scope{{sql: "k", kind: integer, size: math.Inf(1)}, {sql: "n", kind: integer, size: 400}}, first.rows + 2*next.rows}
+	return relation{sql, scope{{sql: "k", kind: integer, size: math.Inf(1)}, {sql: "n", kind: integer, size: smallSize}}, first.rows + 2*next.rows}
 }
 
 func (g *generator) setOperation(kinds []kind, r room) relation {

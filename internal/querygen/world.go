@@ -49,11 +49,11 @@ func (c column) size() float64 {
 	case c.kind() == decimal:
 		return 30_000
 	}
-	return 400
+	return smallSize
 }
 
 // tableSizes ends with tables that are large enough for runtime filters, and for the cost guard when joined.
-var tableSizes = []int{6, 14, 30, 0, 1, 240, 330}
+var tableSizes = []int{6, 14, 30, 0, 1, 240, 420}
 
 // NewWorld makes the tables of a seed, for each of Sources, Local and Files.
 func NewWorld(seed uint64, dir string) *World {
