@@ -4,6 +4,7 @@
 #   scripts/mysql.sh go test ./...
 #
 # The command finds the URLs of their root users in SCANT_TEST_MYSQL and SCANT_TEST_MARIADB.
+# To start one of its own, it finds the program and an empty data folder in those names with _PROGRAM and _EMPTY.
 # MYSQLD names another release of MySQL's server to run.
 set -euo pipefail
 
@@ -66,6 +67,9 @@ initialize_mariadb() {
 copy_empty_data() {
 	local kind=$1 server=$2 empty
 	empty=$build/empty-$kind-$("$server" --version | cksum | cut -d ' ' -f 1)
+	local variable
+	variable=SCANT_TEST_$(tr '[:lower:]' '[:upper:]' <<<"$kind")
+	export "${variable}_PROGRAM=$server" "${variable}_EMPTY=$empty"
 	if [[ -d $empty ]]; then
 		cp -R "$empty" "$dir/$kind"
 		return

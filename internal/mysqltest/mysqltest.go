@@ -56,7 +56,9 @@ func (s Server) Database(t testing.TB, setupSQL ...string) *Database {
 		t.Fatal(variable + " is not a URL")
 	}
 	name, password := "test"+strings.ToLower(rand.Text()), rand.Text()
-	db := &Database{Server: s, Name: name, t: t, root: connect(t, address)}
+	root, closeRoot := connect(t, address)
+	t.Cleanup(closeRoot)
+	db := &Database{Server: s, Name: name, t: t, root: root}
 	address.User, address.Path = url.UserPassword(name, password), "/"+name
 	db.URL = address.String()
 
@@ -75,7 +77,7 @@ func (s Server) Database(t testing.TB, setupSQL ...string) *Database {
 	return db
 }
 
-func connect(t testing.TB, address *url.URL) *sql.Conn {
+func connect(t testing.TB, address *url.URL) (_ *sql.Conn, closeConn func()) {
 	t.Helper()
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.User = "tcp", address.Host, address.User.Username()
@@ -86,13 +88,12 @@ func connect(t testing.TB, address *url.URL) *sql.Conn {
 		t.Fatal(err)
 	}
 	pool := sql.OpenDB(connector)
-	t.Cleanup(func() { _ = pool.Close() })
 	conn, err := pool.Conn(t.Context())
 	if err != nil {
+		_ = pool.Close()
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = conn.Close() })
-	return conn
+	return conn, func() { _, _ = conn.Close(), pool.Close() }
 }
 
 // Query runs statements in turn, on one connection of the root user whose zone is UTC.
@@ -147,10 +148,10 @@ func (db *Database) Statements() []string {
 	return db.Query("SELECT argument FROM mysql.general_log WHERE command_type IN ('Query', 'Execute') AND user_host LIKE '" + db.Name + "[%'")
 }
 
-// Running returns the statements that the database's user is running now.
+// Running returns the statements that the database's user is running now, but for probes.
 func (db *Database) Running() []string {
 	db.t.Helper()
-	return db.Query("SELECT info FROM information_schema.processlist WHERE info IS NOT NULL AND user = '" + db.Name + "'")
+	return db.Query("SELECT info FROM information_schema.processlist WHERE info NOT LIKE '%processlist%' AND user = '" + db.Name + "'")
 }
 
 // Connections returns the ids of the connections of the database's user.

@@ -64,6 +64,12 @@ func (s *Server) Restart() {
 	s.run("pg_ctl", "restart", "--pgdata=data", "--log=server.log", "--mode=fast", "--wait")
 }
 
+// Crash is Restart with no goodbye to the clients.
+func (s *Server) Crash() {
+	s.t.Helper()
+	s.run("pg_ctl", "restart", "--pgdata=data", "--log=server.log", "--mode=immediate", "--wait")
+}
+
 func newServer(t testing.TB, password string) *Server {
 	t.Helper()
 	if os.Getenv("SCANT_TEST_POSTGRES_BIN") == "" {

@@ -75,6 +75,17 @@ func CutShort(w http.ResponseWriter, _ *http.Request, forward func() Answer) {
 	panic(http.ErrAbortHandler)
 }
 
+// Only limits a fault to the requests whose URL holds a text.
+func Only(text string, fault Fault) Fault {
+	return func(w http.ResponseWriter, r *http.Request, forward func() Answer) {
+		if strings.Contains(r.URL.Path+"/"+r.URL.Query().Get("prefix"), text) {
+			fault(w, r, forward)
+		} else {
+			Healthy(w, r, forward)
+		}
+	}
+}
+
 // Proxy starts a healthy proxy, and makes it the endpoint in the test's environment.
 func (b *Bucket) Proxy() *Proxy {
 	p := &Proxy{target: strings.TrimPrefix(b.Endpoint, "http://"), transport: &http.Transport{DisableCompression: true}, fault: Healthy}

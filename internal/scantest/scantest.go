@@ -20,16 +20,21 @@ func Begin(t testing.TB, source connector.Source) connector.Session {
 	return BeginWith(t, source, nil)
 }
 
-// BeginWith is Begin with some of the source's settings changed.
-func BeginWith(t testing.TB, source connector.Source, changed map[string]string) connector.Session {
-	t.Helper()
+// Query is what the engine would give a source, some of whose settings are changed.
+func Query(source connector.Source, changed map[string]string) connector.Query {
 	query := connector.Query{Logger: slog.New(slog.DiscardHandler), Settings: map[string]string{}}
 	if configurable, ok := source.(connector.Configurable); ok {
 		for _, setting := range configurable.Settings() {
 			query.Settings[setting.Name] = cmp.Or(changed[setting.Name], setting.Default)
 		}
 	}
-	session, err := source.Begin(t.Context(), query)
+	return query
+}
+
+// BeginWith is Begin with some of the source's settings changed.
+func BeginWith(t testing.TB, source connector.Source, changed map[string]string) connector.Session {
+	t.Helper()
+	session, err := source.Begin(t.Context(), Query(source, changed))
 	if err != nil {
 		t.Fatal(err)
 	}
