@@ -39,7 +39,7 @@ type relation struct {
 
 func (s *session) Catalog(ctx context.Context) (connector.Catalog, error) {
 	catalog := connector.Catalog{}
-	err := s.pool.with(ctx, func(conn *connection) error {
+	err := s.with(ctx, func(conn *connection) error {
 		catalog.DefaultSchema = conn.database
 		rows, err := conn.texts(ctx, tablesSQL)
 		for _, row := range rows {
@@ -55,7 +55,7 @@ func (s *session) Table(ctx context.Context, req connector.TableRequest) (connec
 		return nil, fmt.Errorf("MySQL table %s takes no options; name it without arguments", req.Table)
 	}
 	var scan connector.Scan
-	err := s.pool.with(ctx, func(conn *connection) error {
+	err := s.with(ctx, func(conn *connection) error {
 		table, err := s.describe(ctx, conn, req.Table)
 		if err == nil {
 			scan = sqldb.NewScan(s, dialect{conn.server}, table)

@@ -1,21 +1,21 @@
 package mysql
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"strconv"
-	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-)
 
-// readBufferSize lets one system call fetch many of the driver's 4 kB reads.
-const readBufferSize = 128 << 10
+	"github.com/scant-sql/scant/sources/sqldb/internal/stall"
+)
 
 // driverConn is the part of the driver's connection that is used. Going round
 // database/sql saves a lock and a conversion for each row.
@@ -29,6 +29,8 @@ type driverConn interface {
 
 // connection is a read-only connection that runs one statement at a time.
 type connection struct {
+	dialer *stall.Dialer
+	config *mysql.Config
 	driver driverConn
 	socket *socket
 	server server
@@ -38,35 +40,28 @@ type connection struct {
 	database string
 	// abandoned is set while the server may be running a statement that nobody reads.
 	abandoned bool
+	// stallTimeout is that of the query which has borrowed it.
+	stallTimeout time.Duration
+	// stalled says why it was cut, if it was.
+	stalled error
+	// closed is set when it was closed on purpose.
+	closed bool
 	// expiry closes it when it has been idle for long.
 	expiry *time.Timer
 }
 
-// socket buffers what it receives, and counts it.
-type socket struct {
-	net.Conn
-	buffered *bufio.Reader
-	received atomic.Int64
-}
-
-func (s *socket) Read(into []byte) (int, error) {
-	n, err := s.buffered.Read(into)
-	s.received.Add(int64(n))
-	return n, err
-}
-
-// connect returns the driver's errors as they are.
-func connect(ctx context.Context, config *mysql.Config) (*connection, error) {
+// connect returns the server's errors as they are.
+func connect(ctx context.Context, dialer *stall.Dialer, config *mysql.Config) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, config.Timeout)
 	defer cancel()
-	c := new(connection)
+	c := &connection{dialer: dialer, config: config}
 	config = config.Clone()
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		conn, err := dialer.Dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		c.socket = &socket{Conn: conn, buffered: bufio.NewReaderSize(conn, readBufferSize)}
+		c.socket = newSocket(conn)
 		return c.socket, nil
 	}
 	connector, err := mysql.NewConnector(config)
@@ -74,15 +69,25 @@ func connect(ctx context.Context, config *mysql.Config) (*connection, error) {
 		return nil, err
 	}
 	opened, err := connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c.driver = opened.(driverConn)
-	if err := c.setUp(ctx); err != nil {
+	if err == nil {
+		c.driver = opened.(driverConn)
+		if err = c.setUp(ctx); err == nil && c.driver.IsValid() {
+			return c, nil
+		}
+		err = cmp.Or(err, mysql.ErrInvalidConn) // The time ran out just as the last answer came.
 		c.close()
-		return nil, err
 	}
-	return c, nil
+	if c.socket != nil && isBreak(err) {
+		err = cmp.Or(ctx.Err(), errors.New(c.socket.Cause()))
+	}
+	return nil, err
+}
+
+// isBreak knows the words of the driver and of TLS for a connection that has ended.
+func isBreak(err error) bool {
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	return fromSystem || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func (c *connection) setUp(ctx context.Context) error {
@@ -101,6 +106,7 @@ func (c *connection) setUp(ctx context.Context) error {
 }
 
 func (c *connection) exec(ctx context.Context, statements ...string) error {
+	defer c.watch()()
 	for _, statement := range statements {
 		if _, err := c.driver.ExecContext(ctx, statement, nil); err != nil {
 			c.abandoned = c.abandoned || ctx.Err() != nil
@@ -112,6 +118,7 @@ func (c *connection) exec(ctx context.Context, statements ...string) error {
 
 // query hands each of a statement's rows to use. The values are valid only during the call.
 func (c *connection) query(ctx context.Context, sql string, use func([]driver.Value) error) error {
+	defer c.watch()()
 	rows, err := c.driver.QueryContext(ctx, sql, nil)
 	if err != nil {
 		c.abandoned = c.abandoned || ctx.Err() != nil
@@ -159,4 +166,10 @@ func number(text string) int64 {
 	return n
 }
 
-func (c *connection) close() { _ = c.driver.Close() }
+// isLost reports whether the connection has broken by itself.
+func (c *connection) isLost() bool { return !c.closed && (c.stalled != nil || !c.driver.IsValid()) }
+
+func (c *connection) close() {
+	c.closed = true
+	_ = c.driver.Close()
+}

@@ -17,14 +17,19 @@ const (
 	databaseDenied         = 1044
 	accessDenied           = 1045
 	unknownDatabase        = 1049
+	shuttingDown           = 1053
 	unknownColumn          = 1054
+	noSuchThread           = 1094
+	killDenied             = 1095
 	tableDenied            = 1142
 	columnDenied           = 1143
 	noSuchTable            = 1146
 	tooManyUserConnections = 1203
 	userLimitReached       = 1226
+	interrupted            = 1317
 	outOfRange             = 1690
 	accessDeniedNoPassword = 1698
+	connectionKilled       = 1927
 	insecureTransport      = 3159
 )
 
@@ -84,10 +89,16 @@ func (c *connection) explain(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case c.stalled != nil:
+		return stallSetting.Explain(product, c.stalled)
 	case !fromServer && !c.abandoned && !c.driver.IsValid():
-		return fmt.Errorf("lost the connection to %s; run the query again", product)
+		return fmt.Errorf("lost the connection to %s: %s; run the query again", product, c.socket.Cause())
 	case !fromServer:
 		return err
+	case server.Number == shuttingDown, server.Number == connectionKilled:
+		return fmt.Errorf("lost the connection to %s: %s; run the query again", product, server.Message)
+	case server.Number == interrupted:
+		return fmt.Errorf("%s: %s, by a KILL or a shutdown; run the query again", product, server.Message)
 	case server.Number == tableDenied, server.Number == columnDenied, server.Number == databaseDenied:
 		return fmt.Errorf("%s: %s; grant the user SELECT, or attach as another user", product, server.Message)
 	case server.Number == outOfRange && strings.Contains(server.Message, overflow):

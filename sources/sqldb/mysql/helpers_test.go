@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"go.uber.org/goleak"
@@ -59,14 +58,4 @@ func read(t testing.TB, ctx context.Context, scan connector.Scan) iter.Seq2[arro
 // numbers is a subquery of the numbers i from 1 to count.
 func numbers(count string) string {
 	return "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + count + ") SELECT i FROM n) AS n"
-}
-
-// await waits for something that the server does in its own time.
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(start) > 30*time.Second {
-			t.Fatal("waited in vain until " + what)
-		}
-	}
 }

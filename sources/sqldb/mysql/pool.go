@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/scant-sql/scant/sources/sqldb/internal/stall"
 )
 
 const (
@@ -20,6 +22,7 @@ const (
 // pool keeps connections between statements. It has no bound but the server's own.
 type pool struct {
 	given   options
+	dialer  *stall.Dialer
 	running running
 
 	mu sync.Mutex
@@ -32,24 +35,24 @@ type pool struct {
 }
 
 // with lends a connection to use, and words its error. When it returns, no statement is running.
-func (p *pool) with(ctx context.Context, use func(*connection) error) error {
-	conn, err := p.acquire(ctx)
+func (s *session) with(ctx context.Context, use func(*connection) error) error {
+	conn, err := s.pool.acquire(ctx, s.stallTimeout)
 	if err != nil {
 		return err
 	}
-	defer p.release(conn)
+	defer s.pool.release(conn)
 	return conn.explain(ctx, use(conn))
 }
 
 // acquire takes an idle connection or makes one. If the server is full, it waits until this
 // source's other statements have ended, and then for at most the connect time-out.
-func (p *pool) acquire(ctx context.Context) (*connection, error) {
+func (p *pool) acquire(ctx context.Context, stallTimeout time.Duration) (*connection, error) {
 	config, err := p.configure()
 	if err != nil {
 		return nil, err
 	}
 	for start := time.Now(); ; {
-		conn, err := p.acquireNow(ctx)
+		conn, err := p.acquireNow(ctx, stallTimeout)
 		switch {
 		case err == nil:
 			return conn, nil
@@ -86,26 +89,31 @@ func (p *pool) configure() (*mysql.Config, error) {
 
 // acquireNow tries an idle connection first, as it may have died. A statement that
 // failed is never sent again: someone may have killed it on purpose.
-func (p *pool) acquireNow(ctx context.Context) (*connection, error) {
+func (p *pool) acquireNow(ctx context.Context, stallTimeout time.Duration) (*connection, error) {
 	config, err := p.configure()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	p.countLent(1)
 	if conn := p.takeIdle(); conn != nil {
-		pingCtx, cancel := context.WithTimeout(ctx, config.Timeout)
+		pingCtx, cancel := context.WithTimeout(ctx, stall.PingTimeout(stallTimeout, config.Timeout))
 		defer cancel()
-		if conn.driver.Ping(pingCtx) == nil {
+		// An answer that comes just as the time runs out leaves it closed.
+		if conn.driver.Ping(pingCtx) == nil && conn.driver.IsValid() {
+			conn.stallTimeout = stallTimeout
 			return conn, nil
 		}
 		conn.close()
+		conn.evict()
 		p.closeIdle() // Those are older still.
 	}
-	conn, err := connect(ctx, config)
+	conn, err := connect(ctx, p.dialer, config)
 	if err != nil {
 		p.countLent(-1)
+		return nil, err
 	}
-	return conn, err
+	conn.stallTimeout = stallTimeout
+	return conn, nil
 }
 
 func (p *pool) countLent(change int) {
@@ -133,9 +141,11 @@ func (p *pool) isEmpty() bool {
 }
 
 func (p *pool) release(conn *connection) {
-	if conn.abandoned {
+	if conn.abandoned || conn.isLost() {
 		conn.close()
-		p.kill(conn)
+		if !conn.abandoned || !p.kill(conn) {
+			conn.evict()
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -148,19 +158,17 @@ func (p *pool) release(conn *connection) {
 	conn.expiry = time.AfterFunc(idleTimeout, func() { p.expire(conn) })
 }
 
-// kill stops an abandoned statement. The server notices a closed connection only when it next sends rows.
-func (p *pool) kill(victim *connection) {
+// kill stops an abandoned statement, and reports whether it could. The server notices a
+// closed connection only when it next sends rows.
+func (p *pool) kill(victim *connection) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	conn, err := p.acquireNow(ctx)
+	conn, err := p.acquireNow(ctx, 0)
 	if err != nil {
-		return // The server is gone or full, and there is no other way to it.
+		return false
 	}
-	if conn.server.instance == victim.server.instance { // Elsewhere the id is someone else's.
-		_ = conn.exec(ctx, "KILL "+victim.id) // It may have ended already.
-		conn.abandoned = false
-	}
-	p.release(conn)
+	defer p.release(conn)
+	return conn.kill(ctx, victim) == nil
 }
 
 func (p *pool) expire(conn *connection) {
@@ -182,5 +190,5 @@ func (p *pool) close() {
 	p.mu.Lock()
 	p.closed = true
 	p.mu.Unlock()
-	p.closeIdle()
+	p.dialer.Close(p.closeIdle)
 }

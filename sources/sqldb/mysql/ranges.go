@@ -2,9 +2,9 @@ package mysql
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -30,7 +30,7 @@ func (s *session) rangeKey(table *sqldb.Table, indexes []*index) *sqldb.RangeKey
 	}
 	key := &sqldb.RangeKey{SQL: quote(first.Name), Readers: min(s.settings.readers, max(2, runtime.GOMAXPROCS(0)))}
 	key.Span = func(ctx context.Context) (low, high int64, err error) {
-		err = s.pool.with(ctx, func(conn *connection) error {
+		err = s.with(ctx, func(conn *connection) error {
 			rows, err := conn.texts(ctx, fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", key.SQL, quoteTable(table.Name)))
 			for _, row := range rows {
 				low, high = number(row[0]), number(row[1])
@@ -41,7 +41,7 @@ func (s *session) rangeKey(table *sqldb.Table, indexes []*index) *sqldb.RangeKey
 	}
 	key.Share = func(ctx context.Context) (sqldb.Database, func(), error) {
 		shared := &snapshot{s.pool, make(chan *connection, key.Readers)}
-		if err := shared.begin(ctx, table.Name); err != nil {
+		if err := shared.begin(ctx, table.Name, s.stallTimeout); err != nil {
 			shared.end()
 			if ctx.Err() == nil {
 				s.logger.Warn("reading a table on one connection, as several could not share a snapshot", "table", table.Name, "cause", err)
@@ -59,8 +59,8 @@ type snapshot struct {
 	free chan *connection
 }
 
-func (s *snapshot) begin(ctx context.Context, table connector.TableName) error {
-	locker, err := s.pool.acquireNow(ctx)
+func (s *snapshot) begin(ctx context.Context, table connector.TableName, stallTimeout time.Duration) error {
+	locker, err := s.pool.acquireNow(ctx, stallTimeout)
 	if err != nil {
 		return err
 	}
@@ -69,13 +69,13 @@ func (s *snapshot) begin(ctx context.Context, table connector.TableName) error {
 
 	var readers []*connection
 	for range cap(s.free) {
-		conn, err := s.pool.acquireNow(ctx)
+		conn, err := s.pool.acquireNow(ctx, stallTimeout)
 		if err != nil {
 			return err
 		}
 		s.free <- conn
 		if readers = append(readers, conn); conn.server.instance != locker.server.instance {
-			return errors.New("the address leads to more than one server")
+			return errOtherServer
 		}
 	}
 	if err := locker.exec(ctx, lockSetUpSQL, "LOCK TABLES "+quoteTable(table)+" READ"); err != nil {
@@ -101,7 +101,7 @@ func (s *snapshot) end() {
 	defer cancel()
 	for range len(s.free) {
 		conn := <-s.free
-		if conn.abandoned || conn.exec(ctx, "ROLLBACK") != nil {
+		if conn.abandoned || conn.exec(ctx, "ROLLBACK") != nil && !conn.isLost() {
 			conn.close()
 		}
 		s.pool.release(conn)

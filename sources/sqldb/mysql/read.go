@@ -15,7 +15,7 @@ const answerPatience = time.Second
 
 // Run implements [sqldb.Database].
 func (s *session) Run(ctx context.Context, statement sqldb.Statement, out *sqldb.Batcher, meter *connector.Meter) error {
-	return s.pool.with(ctx, func(conn *connection) error {
+	return s.with(ctx, func(conn *connection) error {
 		defer s.pool.running.add(out, statement.Tables)()
 		// It may be queued behind an ALTER TABLE, which itself waits for an unread scan.
 		stuck := time.AfterFunc(answerPatience, func() {

@@ -30,7 +30,7 @@ func (*Source) Settings() []connector.Setting {
 			return err
 		}}
 	}
-	return []connector.Setting{declare(readersSetting, "1"), declare(timeTypeSetting, "time")}
+	return []connector.Setting{declare(readersSetting, "1"), declare(timeTypeSetting, "time"), stallSetting.Declare()}
 }
 
 func parseSettings(values map[string]string) (settings, error) {

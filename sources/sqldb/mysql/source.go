@@ -4,8 +4,10 @@ package mysql
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/sqldb/internal/stall"
 )
 
 // Source is a MySQL or MariaDB server, whose databases are its schemas. It keeps
@@ -21,7 +23,7 @@ func New(url string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{&pool{given: given}}, nil
+	return &Source{&pool{given: given, dialer: stall.NewDialer()}}, nil
 }
 
 // Begin starts one query's use of the server.
@@ -30,7 +32,11 @@ func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Sess
 	if err != nil {
 		return nil, err
 	}
-	return &session{s.pool, settings, query.Logger}, nil
+	stallTimeout, err := stallSetting.Of(query)
+	if err != nil {
+		return nil, err
+	}
+	return &session{s.pool, settings, stallTimeout, query.Logger}, nil
 }
 
 // Close closes the connections.
@@ -41,9 +47,10 @@ func (s *Source) Close() error {
 
 // session borrows a connection for each statement, and so has nothing to close.
 type session struct {
-	pool     *pool
-	settings settings
-	logger   *slog.Logger
+	pool         *pool
+	settings     settings
+	stallTimeout time.Duration
+	logger       *slog.Logger
 }
 
 func (s *session) Close() error { return nil }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/mysqltest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/sqldb/internal/sqltest"
@@ -23,7 +24,7 @@ var stalling = `CREATE TABLE seq (i INT PRIMARY KEY) SELECT i FROM ` + numbers("
 
 func awaitIdle(t *testing.T, db *mysqltest.Database) {
 	t.Helper()
-	await(t, "no statement runs", func() bool { return len(db.Running()) == 0 })
+	faulttest.Await(t, "no statement runs", func() bool { return len(db.Running()) == 0 })
 }
 
 func TestCatalog(t *testing.T) {
@@ -112,7 +113,7 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 			_, err := scantest.Read(ctx, table, new(connector.Meter))
 			return err
 		})
-		await(t, "the statement runs", func() bool { return len(db.Running()) > 0 })
+		faulttest.Await(t, "the statement runs", func() bool { return len(db.Running()) > 0 })
 		cancel()
 		if err := reading.Wait(); !errors.Is(err, context.Canceled) {
 			t.Errorf("got error %v", err)
@@ -124,7 +125,7 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 func TestAKilledStatementIsAnError(t *testing.T) {
 	each(t, stalling, func(t *testing.T, db *mysqltest.Database) {
 		for kill, want := range map[string]string{"KILL ": "lost the connection to M", "KILL QUERY ": "interrupted"} {
-			await(t, "the last connection has gone", func() bool { db.KillConnections(); return len(db.Connections()) == 0 })
+			faulttest.Await(t, "the last connection has gone", func() bool { db.KillConnections(); return len(db.Connections()) == 0 })
 			var last error
 			killed := false
 			for _, last = range read(t, t.Context(), sqltest.Table(t, begin(t, db.URL), "stalling")) {
@@ -142,7 +143,7 @@ func TestAConnectionThatDiedWhileIdleIsReplaced(t *testing.T) {
 	each(t, oneRow, func(t *testing.T, db *mysqltest.Database) {
 		table := sqltest.Table(t, begin(t, db.URL), "t")
 		db.KillConnections()
-		await(t, "the connection has gone", func() bool { return len(db.Connections()) == 0 })
+		faulttest.Await(t, "the connection has gone", func() bool { return len(db.Connections()) == 0 })
 		sqltest.WantRows(t, table.Rows(), "1")
 	})
 }
@@ -212,14 +213,14 @@ func TestAnUnreadScanHoldsUpNoOther(t *testing.T) {
 			var altering errgroup.Group
 			overtake(t, func() {
 				altering.Go(func() error { other.Query("ALTER TABLE " + db.Name + ".t COMMENT 'x'"); return nil })
-				await(t, "it waits", func() bool {
+				faulttest.Await(t, "it waits", func() bool {
 					return len(db.Query("SELECT 1 FROM information_schema.processlist WHERE state LIKE '%metadata lock' AND db = '"+other.Name+"'")) > 0
 				})
 			})
 			_ = altering.Wait()
 		})
 		t.Run("on a full server", func(t *testing.T) {
-			await(t, "the connections have gone", func() bool { return len(db.Connections()) == 0 })
+			faulttest.Await(t, "the connections have gone", func() bool { return len(db.Connections()) == 0 })
 			db.Query("ALTER USER " + db.Name + " WITH MAX_USER_CONNECTIONS 1")
 			overtake(t, func() {})
 		})

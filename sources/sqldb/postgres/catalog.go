@@ -12,6 +12,7 @@ import (
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/sources/sqldb"
+	"github.com/scant-sql/scant/sources/sqldb/internal/stall"
 )
 
 const (
@@ -93,7 +94,7 @@ func (s *session) lookUp(ctx context.Context, queries func(*pgx.Conn) error) err
 		return explainStatement(ctx, err, lost)
 	}
 	err := s.withConn(ctx, try)
-	if err != nil && lost && ctx.Err() == nil {
+	if err != nil && lost && ctx.Err() == nil && !errors.Is(err, stall.ErrUnreachable) {
 		s.pool.Reset()
 		err = s.withConn(ctx, try)
 	}

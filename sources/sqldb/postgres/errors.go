@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"strings"
@@ -19,6 +20,7 @@ const (
 	unknownDatabase         = "3D000"
 	insufficientPrivilege   = "42501"
 	tooManyConnections      = "53300"
+	cannotConnectNow        = "57P03"
 )
 
 // errBadURL quotes nothing, because any part of a malformed URL may be the password.
@@ -70,10 +72,12 @@ func explainConnect(err error, config *pgconn.Config) error {
 			next = "check the database name in the URL"
 		case tooManyConnections:
 			next = "raise the server's connection limit, or try again when it is less busy"
+		case cannotConnectNow:
+			next = "run the query again when the server is up"
 		}
 		return fmt.Errorf("PostgreSQL at %s refused the connection: %s; %s", address, server.Message, next)
 	}
-	if pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded) {
+	if isTimeout(err) {
 		return fmt.Errorf("PostgreSQL at %s did not answer within %s; check the host and port, or raise connect_timeout",
 			address, config.ConnectTimeout)
 	}
@@ -81,7 +85,18 @@ func explainConnect(err error, config *pgconn.Config) error {
 	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
 		next = "check the host and port, and that the server is running"
 	}
-	return fmt.Errorf("cannot connect to PostgreSQL at %s: %v; %s", address, rootCause(err), next)
+	return fmt.Errorf("cannot connect to PostgreSQL at %s: %v; %s", address, describeCause(err), next)
+}
+
+func isTimeout(err error) bool {
+	return pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)
+}
+
+func describeCause(err error) string {
+	if err = rootCause(err); err == io.EOF || err == io.ErrUnexpectedEOF {
+		return "the server closed it"
+	}
+	return err.Error()
 }
 
 // rootCause strips the layers that pgx adds, and keeps the last of several attempts.
@@ -107,7 +122,7 @@ func explainStatement(ctx context.Context, err error, connectionLost bool) error
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	cause := rootCause(err).Error()
+	cause := describeCause(err)
 	server, fromServer := errors.AsType[*pgconn.PgError](err)
 	if fromServer {
 		cause = server.Message

@@ -23,13 +23,16 @@ const (
 // after another has been read. So a statement that has to wait hurries the running
 // ones, which then end whatever the engine does. One connection serves any query.
 type session struct {
-	pool           *pgxpool.Pool
+	pool           pool
 	maxConnections int
+	stallTimeout   time.Duration
 
 	// exporting is held from the sending of exportSQL to its answer.
 	exporting sync.Mutex
 	snapshot  string
-	anchor    atomic.Pointer[pgxpool.Conn]
+	// instance is the server that has the snapshot, as text.
+	instance atomic.Value
+	anchor   atomic.Pointer[pgxpool.Conn]
 	// freeAnchor holds the anchor between statements, and is closed if that is lost.
 	freeAnchor chan *pgxpool.Conn
 
@@ -40,9 +43,9 @@ type session struct {
 	running     map[*sqldb.Batcher]bool
 }
 
-func newSession(pool *pgxpool.Pool, maxConnections int) *session {
+func newSession(pool pool, maxConnections int, stallTimeout time.Duration) *session {
 	return &session{
-		pool: pool, maxConnections: maxConnections,
+		pool: pool, maxConnections: maxConnections, stallTimeout: stallTimeout,
 		freeAnchor: make(chan *pgxpool.Conn, 1), running: map[*sqldb.Batcher]bool{},
 	}
 }
@@ -65,7 +68,11 @@ func (s *session) withConn(ctx context.Context, use func(*pgxpool.Conn) error) e
 	if err != nil {
 		return err
 	}
+	stopWatch := s.watch(conn.Conn().PgConn())
 	err = use(conn)
+	if stalled := stopWatch(); stalled != nil && err != nil && ctx.Err() == nil {
+		err = stallSetting.Explain("PostgreSQL", stalled)
+	}
 	switch {
 	case conn != s.anchor.Load():
 		s.release(conn)
@@ -86,7 +93,7 @@ func (s *session) borrow(ctx context.Context) (*pgxpool.Conn, error) {
 			return conn, err
 		}
 		if s.reserve() {
-			conn, err := s.pool.Acquire(ctx)
+			conn, err := s.pool.acquire(ctx, s.stallTimeout)
 			if err == nil {
 				return conn, nil
 			}
@@ -148,7 +155,9 @@ func (s *session) unreserve(refused bool) {
 
 // release hands a connection to the pool, which closes one that is not idle.
 func (s *session) release(conn *pgxpool.Conn) {
-	settle(conn.Conn().PgConn(), stateIdle, rollbackSQL)
+	if pg := conn.Conn().PgConn(); !settle(pg, stateIdle, rollbackSQL) {
+		s.pool.evict(pg)
+	}
 	conn.Release()
 	s.unreserve(false)
 }

@@ -21,7 +21,7 @@ import (
 const (
 	beginSQL  = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
 	exportSQL = beginSQL + "SET LOCAL idle_in_transaction_session_timeout = 0; " +
-		"SELECT pg_catalog.pg_export_snapshot(); SAVEPOINT scan"
+		"SELECT pg_catalog.pg_export_snapshot(), " + instanceSQL + "; SAVEPOINT scan"
 	rewindSQL   = "ROLLBACK TO SAVEPOINT scan"
 	rollbackSQL = "ROLLBACK"
 )
@@ -60,6 +60,7 @@ func (s *session) export(conn *pgxpool.Conn, done func()) step {
 		switch message := message.(type) {
 		case *pgproto3.DataRow:
 			id = string(message.Values[0])
+			s.instance.Store(string(message.Values[1]))
 		case *pgproto3.ReadyForQuery:
 			s.snapshot = id
 			s.anchor.Store(conn)

@@ -2,19 +2,16 @@ package postgres_test
 
 import (
 	"fmt"
-	"io"
 	"iter"
-	"net"
-	neturl "net/url"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/sqldb/internal/sqltest"
@@ -195,55 +192,19 @@ func TestAWaitingAlterTableDeadlocksNothing(t *testing.T) {
 	wantCount(t, finish, longRows)
 }
 
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
-
-// proxy relays one connection. It counts the client's writes, and hangs up on both
-// sides once the server has sent limit bytes.
-func proxy(t *testing.T, url string, limit int64) (string, *atomic.Int64) {
-	address, _ := neturl.Parse(url) // pgtest wrote it.
-	server, err := net.Dial("tcp", address.Host)
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var writes atomic.Int64
-	go func() {
-		client, err := listener.Accept()
-		_ = listener.Close()
-		if err != nil {
-			return
-		}
-		go func() {
-			_, _ = io.Copy(writerFunc(func(data []byte) (int, error) { writes.Add(1); return server.Write(data) }), client)
-		}()
-		_, _ = io.CopyN(client, server, limit)
-		_, _ = client.Close(), server.Close()
-	}()
-	address.Host = listener.Addr().String()
-	return address.String(), &writes
-}
-
 func TestALookUpAndAScanTakeOneRoundTripEach(t *testing.T) {
-	url, writes := proxy(t, pgtest.Database(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); ANALYZE t"), 1<<30)
+	proxy, url := faulttest.Before(t, pgtest.Database(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); ANALYZE t"))
 	session := begin(t, url)
 	sqltest.Table(t, session, "t")
 	// The pool pings a connection that was idle for a second, as it may be on a busy machine.
+	var trips int
 	for range 5 {
-		writes.Store(0)
+		before, _ := proxy.Traffic()
 		sqltest.WantRows(t, sqltest.Table(t, session, "t").Rows(), "1")
-		if writes.Load() == 2 {
+		after, _ := proxy.Traffic()
+		if trips = (len(after) - len(before)) / 2; trips == 2 {
 			return
 		}
 	}
-	t.Errorf("they took %d round trips", writes.Load())
-}
-
-func TestAConnectionCutInMidReadIsAnError(t *testing.T) {
-	url, _ := proxy(t, pgtest.Database(t, longView), 5<<20)
-	sqltest.WantError(t, sqltest.Table(t, begin(t, url), "long").Err(), "lost the connection")
+	t.Errorf("they took %d round trips", trips)
 }

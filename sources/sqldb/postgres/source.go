@@ -27,7 +27,7 @@ const (
 
 // Source is a PostgreSQL database. It keeps read-only connections between queries.
 type Source struct {
-	pool *pgxpool.Pool
+	pool pool
 }
 
 // New returns the database at a postgres:// URL. What the URL leaves out comes
@@ -58,12 +58,11 @@ func New(url string) (*Source, error) {
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = defaultConnectTimeout
 	}
-	config.PingTimeout = conn.ConnectTimeout
 	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBufferSize), w)
 	}
 
-	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	pool, err := newPool(config)
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +72,12 @@ func New(url string) (*Source, error) {
 // connectionsSetting bounds the connections that one query holds on one source.
 const connectionsSetting = "postgres.connections"
 
-// Settings declares postgres.connections.
+// Settings declares postgres.connections and postgres.stall_timeout.
 func (s *Source) Settings() []connector.Setting {
 	return []connector.Setting{{Name: connectionsSetting, Default: "16", Check: func(value string) error {
 		_, err := parseConnections(value)
 		return err
-	}}}
+	}}, stallSetting.Declare()}
 }
 
 func parseConnections(value string) (int, error) {
@@ -96,11 +95,15 @@ func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Sess
 	if err != nil {
 		return nil, fmt.Errorf("setting %s: %w", connectionsSetting, err)
 	}
-	return newSession(s.pool, connections), nil
+	stallTimeout, err := stallSetting.Of(query)
+	if err != nil {
+		return nil, err
+	}
+	return newSession(s.pool, connections, stallTimeout), nil
 }
 
 // Close closes the connections.
 func (s *Source) Close() error {
-	s.pool.Close()
+	s.pool.close()
 	return nil
 }
