@@ -13,7 +13,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-const maxTries = 6
+const (
+	maxTries = 6
+	// maxStalls is lower, as each takes a whole timeout.
+	maxStalls = 3
+)
 
 // firstPause doubles after each try, so all the pauses add up to about three seconds.
 var firstPause = 100 * time.Millisecond
@@ -61,7 +65,7 @@ func (s *s3Store) retry(ctx context.Context, name string, work func(*try) error)
 		return err
 	}
 	bucket, key := splitObjectName(name)
-	for failures := 1; ; failures++ {
+	for failures, stalls := 1, 0; ; failures++ {
 		t := &try{client: client, bucket: bucket, key: key, region: client.Options().Region}
 		if region, isKnown := s.regions.Load(bucket); isKnown {
 			t.region = region.(string)
@@ -78,12 +82,16 @@ func (s *s3Store) retry(ctx context.Context, name string, work func(*try) error)
 			continue
 		}
 		if t.advanced {
-			failures = 1
+			failures, stalls = 1, 0
+		}
+		if errors.Is(err, errStalled) {
+			stalls++
+			s.close() // The idle connections may have gone the same way.
 		}
 		if !mayPass(err) {
 			return s.explain(t, err)
-		} else if failures >= maxTries {
-			return fmt.Errorf("%w (tried %d times)", s.explain(t, err), maxTries)
+		} else if failures >= maxTries || stalls >= maxStalls {
+			return fmt.Errorf("%w (tried %d times)", s.explain(t, err), failures)
 		}
 		if err := pause(ctx, firstPause<<(failures-1)); err != nil {
 			return err
