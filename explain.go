@@ -14,6 +14,7 @@ import (
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/plan"
 	"github.com/scant-sql/scant/internal/sqltext"
+	"github.com/scant-sql/scant/plantree"
 )
 
 // ExplainOptions configure Explain.
@@ -26,7 +27,8 @@ type ExplainOptions struct {
 type Plan struct {
 	// Scans is filled in by Analyze, in the order of the plan's text.
 	Scans []ScanStats
-	text  string
+	// Tree is the plan as data, which can also be drawn in colour, or written as JSON or a web page.
+	Tree *plantree.Tree
 }
 
 // ScanStats is the work that one scan caused at its source.
@@ -40,7 +42,7 @@ type ScanStats struct {
 }
 
 // String draws the plan as a tree.
-func (p *Plan) String() string { return p.text }
+func (p *Plan) String() string { return p.Tree.String() }
 
 // Explain plans one statement. Sources are asked what they would accept, but no
 // rows are read unless options.Analyze is set.
@@ -52,7 +54,7 @@ func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions, 
 	return c.explain(ctx, statement, options)
 }
 
-func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options ExplainOptions) (*Plan, error) {
+func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options ExplainOptions) (_ *Plan, err error) {
 	if statement.StartsWith("explain") {
 		inner, analyze, err := statement.Explained()
 		if err != nil {
@@ -60,17 +62,28 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 		}
 		statement, options.Analyze = inner, options.Analyze || analyze
 	}
+	profiled := false
+	if options.Analyze && statement.IsQuery() {
+		var stop func() error
+		stop, profiled = c.duck.StartProfiling(ctx)
+		defer func() {
+			if stopErr := stop(); err == nil {
+				err = stopErr
+			}
+		}()
+	}
 	q, w, err := c.prepareAny(ctx, statement, true)
 	if err != nil {
 		return nil, err
 	}
+	var flows plan.Flows
 	switch {
 	case !options.Analyze:
 		err = errors.Join(q.stager.foresee(), q.close(false))
 	case w != nil:
 		err = w.store(q)
 	default:
-		err = q.drain()
+		flows, err = q.analyze(profiled)
 	}
 	root := q.root
 	if w != nil {
@@ -81,7 +94,10 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 		return nil, err
 	}
 
-	explained := &Plan{text: plan.Explain(root, options.Analyze)}
+	explained := &Plan{Tree: plan.Describe(root, options.Analyze, flows)}
+	if statement.IsQuery() {
+		explained.Tree.SQL = statement.Masked()
+	}
 	if options.Analyze {
 		for _, scan := range q.root.Scans() {
 			stats := scan.Stats
@@ -105,7 +121,7 @@ func (p *Plan) rows() *Rows {
 		sent = true
 		builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
 		defer builder.Release()
-		builder.Field(0).(*array.StringBuilder).Append(p.text)
+		builder.Field(0).(*array.StringBuilder).Append(p.String())
 		return builder.NewRecordBatch(), nil
 	}}
 }

@@ -12,7 +12,7 @@ import (
 
 func (c client) formatted(name, query string) string {
 	c.t.Helper()
-	format, err := output.Find(name)
+	format, err := output.Find(name, output.Options{})
 	if err != nil {
 		c.t.Fatalf("%v", err)
 	}

@@ -23,6 +23,8 @@ type stager struct {
 
 	// tables holds the temporary table of each part of the plan that has run.
 	tables map[*plan.Node]string
+	// stored, if set, is called as soon as a part has run.
+	stored func(*plan.Node)
 }
 
 // run applies the runtime filters, and leaves the query prepared to read what is left.
@@ -117,7 +119,9 @@ func (s *stager) store(node *plan.Node, stage sqltree.Stage) error {
 		return err
 	}
 	result.Close()
-	s.tables[node] = table
+	if s.tables[node] = table; s.stored != nil {
+		s.stored(node)
+	}
 	stage.ReadFrom(table)
 	return nil
 }

@@ -13,7 +13,8 @@ func newDemoCommand() *cobra.Command {
 		Long: `Run a sampled join in SQLite, a limit on a REST API through Python, and a limit
 on a Paimon table, each with and without pushdown. The data is built in.
 The Python case needs an interpreter with pyarrow: python3, or SCANT_PYTHON.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+		Example: "  scant demo",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
 	}
 }

@@ -25,6 +25,8 @@ func (f *engineFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+sources.URLForms)
 	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, a source's, or DuckDB's")
 	flags.StringVar(&f.logLevel, "log-level", "warn", "log to standard error from this `LEVEL`: debug, info, warn or error")
+	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
+	cobra.CheckErr(cmd.MarkFlagFilename("config", "toml"))
 }
 
 // load reads the config file, and starts nothing.

@@ -79,14 +79,15 @@ func newRootCommand() *cobra.Command {
 		Short: "One SQL query over many sources, each doing as little as it can",
 		Example: `  scant demo
   scant query --attach pg=postgres://me@localhost/shop "SELECT * FROM pg.orders LIMIT 5"`,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version(),
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand())
+	addCompletionCommand(root)
 	return root
 }
 

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +15,7 @@ import (
 func newQueryCommand() *cobra.Command {
 	var flags scriptFlags
 	var formatName string
+	options := output.Options{Terminal: stdoutIsTerminal()}
 	cmd := &cobra.Command{
 		Use:   "query [flags] [SQL]",
 		Short: "Run SQL and print the results",
@@ -20,9 +23,12 @@ func newQueryCommand() *cobra.Command {
 		Example: `  scant query "SELECT count(*) FROM 'trips.parquet'"
   scant query --attach shop=sqlite:shop.db --format csv "SELECT * FROM shop.orders LIMIT 5"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			format, err := output.Find(formatName)
+			format, err := output.Find(formatName, options)
 			if err != nil {
 				return err
+			}
+			if options.EscapeFormulas && !strings.EqualFold(formatName, "csv") {
+				return errors.New("--escape-formulas is for CSV: add --format csv")
 			}
 			return flags.withScript(cmd, args, func(conn *scant.Conn, statements []scant.Statement) error {
 				for _, statement := range statements {
@@ -36,6 +42,8 @@ func newQueryCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&formatName, "format", "table", "print results in this `FORMAT`: "+output.Names())
+	cmd.Flags().BoolVar(&options.EscapeFormulas, "escape-formulas", false, "in CSV, put a ' before text that a spreadsheet would run as a formula")
+	completeWith(cmd, "format", output.Formats...)
 	return cmd
 }
 
@@ -45,16 +53,7 @@ func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output
 		return err
 	}
 	if plan := rows.Plan(); plan != nil {
-		return printPlan(plan.String(), out)
+		return printPlan(plan, out)
 	}
-	writer := format(out, rows.Schema())
-	for batch, err := range rows.Batches() {
-		if err != nil {
-			return err
-		}
-		if err := writer.Write(batch); err != nil {
-			return err
-		}
-	}
-	return writer.Finish()
+	return output.Copy(format(out, rows.Schema()), rows.Batches())
 }

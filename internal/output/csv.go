@@ -10,22 +10,23 @@ import (
 // csvWriter writes a header and then the rows. NULL is an empty field and empty
 // text is "", which is how PostgreSQL and DuckDB tell them apart.
 type csvWriter struct {
+	Options
 	out io.Writer
 	// buffer starts as the header, so that a query that fails at once prints nothing.
 	buffer []byte
 }
 
-func newCSV(out io.Writer, schema *arrow.Schema) Writer {
-	w := &csvWriter{out: out}
+func (o Options) newCSV(out io.Writer, schema *arrow.Schema) Writer {
+	w := &csvWriter{Options: o, out: out}
 	for _, field := range schema.Fields() {
-		w.buffer = append(quoteField(append(w.buffer, field.Name...), len(w.buffer)), ',')
+		w.buffer = append(w.textField(append(w.buffer, field.Name...), len(w.buffer)), ',')
 	}
 	w.buffer[len(w.buffer)-1] = '\n'
 	return w
 }
 
 func (w *csvWriter) Write(batch arrow.RecordBatch) error {
-	fields := cells(batch, csvCell)
+	fields := cells(batch, w.cell)
 	buffer := w.buffer
 	for row := range int(batch.NumRows()) {
 		for _, field := range fields {
@@ -43,22 +44,41 @@ func (w *csvWriter) Finish() error {
 	return err
 }
 
-func csvCell(column arrow.Array) cell {
+// Fail leaves a quote open.
+func (w *csvWriter) Fail() { _, _ = io.WriteString(w.out, `"`+incomplete+"\n") }
+
+func (w *csvWriter) cell(column arrow.Array) cell {
 	text := textCell(column)
 	if isNumber(column.DataType()) || temporalCell(column, false) != nil {
 		return orNull(column, "", text)
 	}
-	return orNull(column, "", func(dst []byte, row int) []byte { return quoteField(text(dst, row), len(dst)) })
+	return orNull(column, "", func(dst []byte, row int) []byte { return w.textField(text(dst, row), len(dst)) })
 }
 
-var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
+// textField makes a field of the text at the end of line.
+func (w *csvWriter) textField(line []byte, start int) []byte {
+	special := &needsQuotes
+	if w.EscapeFormulas {
+		line, special = escapeFormula(line, start), &needsQuotesInASpreadsheet
+	}
+	if w.Terminal {
+		line = append(line[:start], Printable(string(line[start:]))...)
+	}
+	return quoteField(line, start, special)
+}
+
+var (
+	needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
+	// A spreadsheet may cut at other separators, and so find a formula within a field.
+	needsQuotesInASpreadsheet = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
+)
 
 // quoteField puts quotes, where they are needed, around the field at the end of line.
-func quoteField(line []byte, start int) []byte {
+func quoteField(line []byte, start int, special *[256]bool) []byte {
 	field := line[start:]
 	plain := len(field) > 0
 	for _, b := range field {
-		plain = plain && !needsQuotes[b]
+		plain = plain && !special[b]
 	}
 	if plain {
 		return line

@@ -32,6 +32,8 @@ func (w *jsonlWriter) Write(batch arrow.RecordBatch) error {
 
 func (w *jsonlWriter) Finish() error { return nil }
 
+func (w *jsonlWriter) Fail() { _, _ = io.WriteString(w.out, incomplete+"\n") }
+
 // jsonKeys numbers repeated names, of which a JSON reader would keep only one.
 func jsonKeys(fields []arrow.Field) [][]byte {
 	names := map[string]bool{}
@@ -135,7 +137,7 @@ func quotedCell(text cell) cell {
 // appendJSONString quotes text, which DuckDB has already checked to be UTF-8.
 func appendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
-	for _, b := range text {
+	for i, b := range text {
 		switch {
 		case b == '"' || b == '\\':
 			dst = append(dst, '\\', b)
@@ -145,6 +147,8 @@ func appendJSONString(dst, text []byte) []byte {
 			dst = append(dst, `\t`...)
 		case b < ' ' || b == 0x7f:
 			dst = fmt.Appendf(dst, `\u%04x`, b)
+		case b&0xe0 == 0x80 && i > 0 && text[i-1] == 0xc2: // U+0080 to U+009F are controls too.
+			dst = fmt.Appendf(dst[:len(dst)-1], `\u%04x`, b)
 		default:
 			dst = append(dst, b)
 		}

@@ -4,8 +4,7 @@ package output
 import (
 	"fmt"
 	"io"
-	"maps"
-	"slices"
+	"iter"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -21,17 +20,48 @@ type Writer interface {
 // A Format makes the writer for a result.
 type Format func(out io.Writer, schema *arrow.Schema) Writer
 
-var formats = map[string]Format{"table": newTable, "csv": newCSV, "jsonl": newJSONL}
+// Options say where a result goes. With none, the data is written exactly.
+type Options struct {
+	// Terminal has csv escape control characters, as the other formats always do.
+	Terminal bool
+	// EscapeFormulas has csv put a ' before text that a spreadsheet could run.
+	EscapeFormulas bool
+}
+
+// Formats are the names that Find takes.
+var Formats = []string{"table", "csv", "json", "jsonl", "markdown"}
 
 // Names lists the formats.
-func Names() string { return strings.Join(slices.Sorted(maps.Keys(formats)), ", ") }
+func Names() string { return strings.Join(Formats, ", ") }
 
 // Find returns the format of that name.
-func Find(name string) (Format, error) {
+func Find(name string, options Options) (Format, error) {
+	formats := map[string]Format{"table": newTable, "csv": options.newCSV, "json": newJSON, "jsonl": newJSONL, "markdown": newMarkdown}
 	if format, ok := formats[strings.ToLower(name)]; ok {
 		return format, nil
 	}
 	return nil, fmt.Errorf("unknown format %q: choose from %s", name, Names())
+}
+
+// incomplete ends the rows of a query that failed, in a form that their reader rejects.
+const incomplete = "INCOMPLETE: the query failed after the rows above"
+
+// Copy writes a result. If that fails part of the way, what has been written does not look whole.
+func Copy(w Writer, batches iter.Seq2[arrow.RecordBatch, error]) error {
+	begun := false
+	for batch, err := range batches {
+		if err == nil && batch.NumRows() > 0 {
+			begun, err = true, w.Write(batch)
+		}
+		if err != nil {
+			// A table needs no mark, since it lacks its end.
+			if marker, ok := w.(interface{ Fail() }); ok && begun {
+				marker.Fail()
+			}
+			return err
+		}
+	}
+	return w.Finish()
 }
 
 // A cell appends the value of one column at a row.

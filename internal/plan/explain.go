@@ -9,66 +9,71 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/plantree"
 )
 
 // Explain draws the plan as a tree. With analyzed, each scan also shows its work.
-func Explain(root *Node, analyzed bool) string {
-	var text strings.Builder
-	for _, line := range draw(root, analyzed) {
-		text.WriteString(line + "\n")
-	}
-	return text.String()
+func Explain(root *Node, analyzed bool) string { return Describe(root, analyzed, nil).String() }
+
+// Describe returns the plan as data. flows holds what is known of the local steps' rows.
+func Describe(root *Node, analyzed bool, flows Flows) *plantree.Tree {
+	return &plantree.Tree{Version: plantree.Version, Analyzed: analyzed, Root: describe(root, analyzed, flows)}
 }
 
-func draw(node *Node, analyzed bool) []string {
+func describe(node *Node, analyzed bool, flows Flows) *plantree.Node {
 	label := node.Op.label()
 	if label == "" {
-		return draw(node.Inputs[0], analyzed)
+		return describe(node.Inputs[0], analyzed, flows)
 	}
-	details := indent(node.NotPushed, "NotPushed: ", "NotPushed: ")
+	shown := &plantree.Node{}
+	shown.Operator, shown.Detail, _ = strings.Cut(label, " ")
+	for _, reason := range node.NotPushed {
+		shown.Properties = append(shown.Properties, plantree.Property{Name: plantree.NotPushed, Value: reason})
+	}
 	if scan, ok := node.Op.(*Scan); ok {
-		details = scanDetails(scan, details, analyzed)
-	}
-	margin := "  "
-	if len(node.Inputs) > 0 {
-		margin = "│ "
-	}
-	lines := append([]string{label}, indent(details, margin, margin)...)
-	for i, input := range node.Inputs {
-		first, rest := "├─ ", "│  "
-		if i == len(node.Inputs)-1 {
-			first, rest = "└─ ", "   "
+		describeScan(shown, scan, analyzed)
+	} else if flow, ok := flows[node]; ok {
+		if shown.Rows = &flow.Rows; flow.Bytes > 0 {
+			shown.EstimatedBytes = &flow.Bytes
 		}
-		lines = append(lines, indent(draw(input, analyzed), first, rest)...)
 	}
-	return lines
+	for _, input := range node.Inputs {
+		shown.Inputs = append(shown.Inputs, describe(input, analyzed, flows))
+	}
+	return shown
 }
 
-func scanDetails(scan *Scan, notPushed []string, analyzed bool) []string {
-	lines := slices.Concat(pushedDetails(scan.Pushed), scan.RuntimeFilters, notPushed)
-	lines = append(lines, "ReadSchema: "+connector.TypeName(arrow.StructOf(scan.Scan.Schema().Fields()...)))
+func describeScan(shown *plantree.Node, scan *Scan, analyzed bool) {
+	shown.Source = scan.Source
+	shown.Properties = slices.Concat(pushedProperties(scan.Pushed), fromLines(scan.RuntimeFilters...), shown.Properties,
+		fromLines("ReadSchema: "+connector.TypeName(arrow.StructOf(scan.Scan.Schema().Fields()...))))
 	for _, detail := range scan.Scan.Describe().Details {
-		lines = append(lines, detail.Name+": "+detail.Value)
+		shown.Properties = append(shown.Properties, plantree.Property{Name: detail.Name, Value: detail.Value})
+	}
+	if rows := scan.EstimatedRows(); rows > 0 {
+		shown.EstimatedRows = &rows
 	}
 	if stats := scan.Stats; analyzed {
-		lines = append(lines, fmt.Sprintf("Actual: rows=%d bytes=%d requests=%d partitions=%d time=%s",
-			stats.Rows.Load(), stats.Bytes.Load(), stats.Requests.Load(), stats.Partitions.Load(),
-			time.Duration(stats.Nanos.Load()).Round(10*time.Microsecond)))
+		shown.Rows = new(stats.Rows.Load())
+		shown.Work = &plantree.Work{
+			Bytes: stats.Bytes.Load(), Requests: stats.Requests.Load(), Partitions: stats.Partitions.Load(),
+			Seconds: time.Duration(stats.Nanos.Load()).Seconds(),
+		}
 	}
-	return lines
 }
 
-func pushedDetails(pushed Pushed) []string {
-	var lines []string
+func pushedProperties(pushed Pushed) []plantree.Property {
+	var properties []plantree.Property
 	if join := pushed.Join; join != nil {
-		lines = slices.Concat(
-			[]string{fmt.Sprintf("PushedJoins: %s ON %s", join.Type, join.Condition)},
-			indent(sideDetails(join.Left), "  [L]: ", "       "),
-			indent(sideDetails(join.Right), "  [R]: ", "       "))
+		properties = []plantree.Property{{
+			Name: "PushedJoins", Value: fmt.Sprintf("%s ON %s", join.Type, join.Condition),
+			Left: sideProperties(join.Left), Right: sideProperties(join.Right),
+		}}
 	}
+	var lines []string
 	filtersName := "PushedFilters"
 	if aggregate := pushed.Aggregate; aggregate != nil {
-		lines, filtersName = append(pushedDetails(aggregate.Input), aggregateDetails(aggregate)...), "PushedHaving"
+		properties, lines, filtersName = pushedProperties(aggregate.Input), aggregateLines(aggregate), "PushedHaving"
 	}
 	if pushed.Sample != nil {
 		lines = append(lines, "PushedSample: "+pushed.Sample.String())
@@ -76,10 +81,10 @@ func pushedDetails(pushed Pushed) []string {
 	if len(pushed.Filters) > 0 {
 		lines = append(lines, filtersName+": ["+strings.Join(pushed.Filters, ", ")+"]")
 	}
-	return append(lines, pushed.Cuts...)
+	return append(properties, fromLines(append(lines, pushed.Cuts...)...)...)
 }
 
-func aggregateDetails(aggregate *PushedAggregate) []string {
+func aggregateLines(aggregate *PushedAggregate) []string {
 	lines := []string{"PushedAggregates: [" + join(aggregate.Aggregates, ", ") + "]"}
 	if aggregate.Partial {
 		lines[0] += ", in parts"
@@ -90,18 +95,18 @@ func aggregateDetails(aggregate *PushedAggregate) []string {
 	return lines
 }
 
-func sideDetails(side Pushed) []string {
+func sideProperties(side Pushed) []plantree.Property {
 	if side.Join != nil {
-		return pushedDetails(side)
+		return pushedProperties(side)
 	}
-	return append([]string{side.Tables()}, pushedDetails(side)...)
+	return append([]plantree.Property{{Name: plantree.Table, Value: side.Tables()}}, pushedProperties(side)...)
 }
 
-func indent(lines []string, first, rest string) []string {
-	indented := make([]string, len(lines))
+// fromLines reads lines of the form "Name: value".
+func fromLines(lines ...string) []plantree.Property {
+	properties := make([]plantree.Property, len(lines))
 	for i, line := range lines {
-		indented[i] = first + line
-		first = rest
+		properties[i].Name, properties[i].Value, _ = strings.Cut(line, ": ")
 	}
-	return indented
+	return properties
 }
