@@ -17,11 +17,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
+	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -44,6 +46,8 @@ type Engine struct {
 	db             *duck.DB
 	logger         *slog.Logger
 	sourceDefaults map[string]string
+	// folders is nil until Confine.
+	folders atomic.Pointer[guard.Folders]
 
 	mu         sync.Mutex
 	closed     bool

@@ -20,6 +20,9 @@ func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sql
 // would eat the start of the pipe. The copy lasts as long as the connection, since
 // a view may name it.
 func (c *Conn) spool(ctx context.Context, path string) (string, error) {
+	if c.mayRead(path) != nil {
+		return path, nil // It may be no path at all. If it is, DuckDB refuses it.
+	}
 	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
 		return path, nil
 	}

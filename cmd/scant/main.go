@@ -86,7 +86,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand())
+	root.AddCommand(newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -45,7 +45,7 @@ func (c *Catalog) resolveSample(arguments string) (Table, *connector.TableSample
 	if err != nil {
 		return Table{}, nil, fmt.Errorf("%s: %w", SampleFunction, err)
 	}
-	name := splitName(args.Table)
+	name := SplitName(args.Table)
 	if !c.Owns(name) {
 		return Table{}, nil, fmt.Errorf("%s: %q is not in an attached source; name a table as 'source.table', or use TABLESAMPLE on local data", SampleFunction, args.Table)
 	}
@@ -95,8 +95,8 @@ func (a sampleArguments) sample() (connector.TableSample, error) {
 	return sample, nil
 }
 
-// splitName splits a dotted name, whose parts are quoted as the fields of a CSV row are.
-func splitName(text string) []string {
+// SplitName splits a dotted name, whose parts are quoted as the fields of a CSV row are.
+func SplitName(text string) []string {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma = '.'
 	name, _ := reader.Read() // A malformed name has no parts, so no source owns it.

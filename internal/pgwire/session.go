@@ -15,7 +15,8 @@ type Session interface {
 	// Describe says what one statement takes and gives, without running it. declared
 	// holds the type ids that the client gave for the first parameters, 0 for none.
 	Describe(ctx context.Context, sql string, declared []uint32) (Description, error)
-	// Execute starts one statement. The context ends when the client cancels or leaves,
+	// Execute starts one statement, with values for package literal.
+	// The context ends when the client cancels or leaves,
 	// and when the result has been closed. Several results may be open at once.
 	Execute(ctx context.Context, sql string, args []any) (*Result, error)
 	// Close is called once, after every result has been closed.

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/scant-sql/scant/internal/pgwire"
+)
+
+func newHashPasswordCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "hash-password",
+		Short:   "Print the password_hash for a user of the config file",
+		Long:    "Read a password from the terminal, or a line from standard input, and print its hash.",
+		Example: "  scant serve hash-password",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			password, err := readPassword(cmd)
+			if err != nil {
+				return err
+			}
+			verifier, err := pgwire.NewVerifier(password)
+			if err == nil {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), verifier)
+			}
+			return err
+		},
+	}
+}
+
+// readPassword reads aside, because a signal does not end a read.
+func readPassword(cmd *cobra.Command) (string, error) {
+	read := func() (string, error) {
+		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return strings.TrimRight(line, "\r\n"), err
+	}
+	terminal := int(os.Stdin.Fd())
+	if state, err := term.GetState(terminal); err == nil {
+		defer func() { _ = term.Restore(terminal, state) }() // There is nothing else to try.
+		defer cmd.PrintErrln()
+		cmd.PrintErr("Password: ")
+		read = func() (string, error) {
+			password, err := term.ReadPassword(terminal)
+			return string(password), err
+		}
+	}
+	var password string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		password, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return password, err
+	case <-cmd.Context().Done():
+		return "", context.Cause(cmd.Context())
+	}
+}

@@ -1,0 +1,89 @@
+package pgwire
+
+import (
+	"bytes"
+	"math/bits"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+)
+
+func appendDecimal(dst []byte, value decimal128.Num, scale int) []byte {
+	if value.Sign() < 0 {
+		dst, value = append(dst, '-'), value.Negate()
+	}
+	var buffer [48]byte
+	var digits []byte
+	if high := uint64(value.HighBits()); high == 0 {
+		digits = strconv.AppendUint(buffer[:0], value.LowBits(), 10)
+	} else {
+		// The size is at most 2^127, so high is below the divisor.
+		upper, lower := bits.Div64(high, value.LowBits(), 1e19)
+		digits = appendPadded(strconv.AppendUint(buffer[:0], upper, 10), lower, 19)
+	}
+	if scale <= 0 {
+		return append(dst, digits...)
+	}
+	whole := max(0, len(digits)-scale)
+	if whole == 0 {
+		dst = append(dst, '0')
+	}
+	dst = append(append(dst, digits[:whole]...), '.')
+	for range scale - len(digits) {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits[whole:]...)
+}
+
+// appendPadded writes a number below 10^width with exactly that many digits.
+func appendPadded(dst []byte, value uint64, width int) []byte {
+	dst = append(dst, "0000000000000000000"[:width]...)
+	for i := len(dst) - 1; value > 0; i-- {
+		dst[i] += byte(value % 10)
+		value /= 10
+	}
+	return dst
+}
+
+// appendNumeric turns decimal text into PostgreSQL's binary numeric: a header, then
+// groups of four digits counted from the point, without the zero groups at either end.
+func appendNumeric(dst, text []byte) []byte {
+	var sign uint16
+	if text[0] == '-' {
+		sign, text = 0x4000, text[1:]
+	}
+	whole, fraction := text, text[:0]
+	if point := bytes.IndexByte(text, '.'); point >= 0 {
+		whole, fraction = text[:point], text[point+1:]
+	}
+	header := len(dst)
+	dst = append(dst, 0, 0, 0, 0, 0, 0, 0, 0)
+	start, end := len(dst), len(dst)
+	weight := (len(whole)+3)/4 - 1
+	for at := len(whole) - 4*(weight+1); at < len(whole)+len(fraction); at += 4 {
+		var group uint16
+		for i := at; i < at+4; i++ {
+			group *= 10
+			if i >= 0 && i < len(whole) {
+				group += uint16(whole[i] - '0')
+			} else if i >= len(whole) && i-len(whole) < len(fraction) {
+				group += uint16(fraction[i-len(whole)] - '0')
+			}
+		}
+		if group == 0 && len(dst) == start {
+			weight--
+			continue
+		}
+		if dst = network.AppendUint16(dst, group); group != 0 {
+			end = len(dst)
+		}
+	}
+	if end == start {
+		weight = 0
+	}
+	network.PutUint16(dst[header:], uint16((end-start)/2))
+	network.PutUint16(dst[header+2:], uint16(weight))
+	network.PutUint16(dst[header+4:], sign)
+	network.PutUint16(dst[header+6:], uint16(len(fraction)))
+	return dst[:end]
+}

@@ -1,0 +1,132 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/guard"
+	"github.com/scant-sql/scant/internal/sqltext"
+)
+
+const (
+	idleParsers = 8
+	// cacheSize bounds the bytes of SQL whose parse is kept. Each statement counts cacheOverhead more.
+	cacheSize     = 4 << 20
+	cacheOverhead = 512
+)
+
+// A parser has DuckDB parse clients' text, in a database that holds nothing.
+type parser struct {
+	db   *duck.DB
+	idle chan *duck.Conn
+
+	mu     sync.Mutex
+	cache  map[string]*guard.Reads
+	cached int
+}
+
+func newParser() (*parser, error) {
+	db, err := duck.Open()
+	return &parser{db: db, idle: make(chan *duck.Conn, idleParsers), cache: map[string]*guard.Reads{}}, err
+}
+
+func (p *parser) close() {
+	close(p.idle)
+	for conn := range p.idle {
+		conn.Close()
+	}
+	p.db.Close()
+}
+
+func (p *parser) with(use func(*duck.Conn) error) (err error) {
+	var conn *duck.Conn
+	select {
+	case conn = <-p.idle:
+	default:
+		if conn, err = p.db.Connect(); err != nil {
+			return err
+		}
+	}
+	err = use(conn)
+	select {
+	case p.idle <- conn:
+	default:
+		conn.Close()
+	}
+	return err
+}
+
+func (p *parser) split(ctx context.Context, script string) (statements []string, err error) {
+	// Most scripts are one plain statement, which needs no tokens.
+	plain := strings.Trim(script, " \t\r\n;")
+	if plain == "" {
+		return nil, nil
+	} else if !strings.Contains(plain, ";") && !strings.Contains(plain, "--") && !strings.Contains(plain, "/*") {
+		return []string{plain}, nil
+	}
+	var parts []sqltext.Statement
+	err = p.with(func(conn *duck.Conn) (err error) {
+		parts, err = conn.Split(ctx, script)
+		return err
+	})
+	for _, part := range parts {
+		statements = append(statements, part.Text())
+	}
+	return statements, err
+}
+
+// read returns what a query names, or what the query inside an EXPLAIN does.
+func (p *parser) read(ctx context.Context, sql string) (reads *guard.Reads, err error) {
+	p.mu.Lock()
+	reads = p.cache[sql]
+	p.mu.Unlock()
+	if reads != nil {
+		return reads, nil
+	}
+	err = p.with(func(conn *duck.Conn) error {
+		if reads, err = readQuery(ctx, conn, sql); errors.Is(err, guard.ErrNotQuery) {
+			reads, err = readExplained(ctx, conn, sql)
+		}
+		return err
+	})
+	if size := len(sql) + cacheOverhead; err == nil && size < cacheSize/16 {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.cached += size; p.cached > cacheSize {
+			p.cache, p.cached = map[string]*guard.Reads{}, size
+		}
+		p.cache[strings.Clone(sql)] = reads
+	}
+	return reads, err
+}
+
+func readQuery(ctx context.Context, conn *duck.Conn, sql string) (*guard.Reads, error) {
+	tree, err := conn.Parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	return guard.Read(tree)
+}
+
+// readExplained finds the inner statement just as the engine will.
+func readExplained(ctx context.Context, conn *duck.Conn, sql string) (*guard.Reads, error) {
+	statements, err := conn.Split(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) != 1 || !statements[0].StartsWith("explain") {
+		return nil, guard.ErrNotQuery
+	}
+	inner, _, err := statements[0].Explained()
+	if err != nil {
+		return nil, &guard.Refusal{Code: codeUnsupported, Message: err.Error()}
+	}
+	reads, err := readQuery(ctx, conn, inner.Text())
+	if err == nil {
+		reads.Explained = true
+	}
+	return reads, err
+}

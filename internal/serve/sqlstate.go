@@ -1,0 +1,89 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/guard"
+	"github.com/scant-sql/scant/internal/pgwire"
+)
+
+const (
+	codeUnsupported = "0A000"
+	codeBadValue    = "22023"
+	codeRefused     = "42000"
+	codeNoSetting   = "42704"
+	codeNoTable     = "42P01"
+	codeNoType      = "42P18"
+	codeBusy        = "53400"
+	codeCanceled    = "57014"
+	// codeSource is PostgreSQL's for a foreign table. Class 08 would tell the client that its own connection is lost.
+	codeSource   = "HV000"
+	codeInternal = "XX000"
+)
+
+// duckCodes go by DuckDB's messages, which is all that it gives of an error. The first match wins.
+var duckCodes = []struct {
+	pattern *regexp.Regexp
+	code    string
+}{
+	{regexp.MustCompile(`(?i)^[\w ]+ Error: division by zero`), "22012"},
+	{regexp.MustCompile(`^Parser Error`), "42601"},
+	{regexp.MustCompile(`^Catalog Error: Table with`), codeNoTable},
+	{regexp.MustCompile(`^Catalog Error: [\w ]*Function with`), "42883"},
+	{regexp.MustCompile(`^Catalog Error`), codeNoSetting},
+	{regexp.MustCompile(`^Binder Error: Referenced table`), codeNoTable},
+	{regexp.MustCompile(`^Binder Error: (Referenced column|.* does not have a column)`), "42703"},
+	{regexp.MustCompile(`^Binder Error: Ambiguous`), "42702"},
+	{regexp.MustCompile(`^Binder Error: No function matches`), "42883"},
+	{regexp.MustCompile(`^Binder Error: Could not choose a best`), "42725"},
+	{regexp.MustCompile(`^Binder Error: .*(GROUP BY clause|aggregate)`), "42803"},
+	{regexp.MustCompile(`^(Binder Error: Cannot (compare|mix)|Mismatch Type Error)`), "42804"},
+	{regexp.MustCompile(`^Binder Error`), codeRefused},
+	{regexp.MustCompile(`^Conversion Error: (invalid (date|time)|(date|time)\w* field)`), "22007"},
+	{regexp.MustCompile(`^(Out of Range Error|Conversion Error: .*out of range)`), "22003"},
+	{regexp.MustCompile(`^Conversion Error`), "22P02"},
+	{regexp.MustCompile(`^Invalid Input Error: More than one row`), "21000"},
+	{regexp.MustCompile(`^Invalid (Input|type) Error`), codeBadValue},
+	{regexp.MustCompile(`^Not implemented Error`), codeUnsupported},
+	{regexp.MustCompile(`^Permission Error`), "42501"},
+	{regexp.MustCompile(`^Out of Memory Error`), "53200"},
+	{regexp.MustCompile(`^IO Error: No files found`), "58P01"},
+	{regexp.MustCompile(`^IO Error`), "58030"},
+	{regexp.MustCompile(`^(INTERNAL|FATAL) Error`), codeInternal},
+}
+
+// Classify gives an error of the engine its SQLSTATE.
+func Classify(err error) error {
+	if _, ok := errors.AsType[*pgwire.Error](err); ok || err == nil {
+		return err
+	}
+	classified := &pgwire.Error{Code: codeRefused, Message: err.Error()}
+	refusal, isRefusal := errors.AsType[*guard.Refusal](err)
+	failure, isDuckDBs := errors.AsType[duck.Error](err)
+	switch {
+	case isRefusal:
+		classified.Code, classified.Hint = refusal.Code, refusal.Hint
+	case errors.Is(err, connector.ErrNoTable):
+		classified.Code = codeNoTable
+	case strings.HasPrefix(classified.Message, `source "`):
+		classified.Code = codeSource
+	case errors.Is(err, context.Canceled):
+		classified.Code = codeCanceled
+	case isDuckDBs:
+		for _, known := range duckCodes {
+			if known.pattern.MatchString(string(failure)) {
+				classified.Code = known.code
+				break
+			}
+		}
+		if classified.Code == codeInternal { // The rest is a stack trace, with the server's paths and addresses.
+			classified.Message, _, _ = strings.Cut(classified.Message, "\n")
+		}
+	}
+	return classified
+}
