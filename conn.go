@@ -29,6 +29,7 @@ type Conn struct {
 	open *Rows
 	// spooled are the folders that hold what was read from pipes.
 	spooled []string
+	files   *localFiles
 }
 
 // Statement is one statement of a script.
@@ -97,6 +98,7 @@ func (c *Conn) Close() error {
 	for _, dir := range c.spooled {
 		err = errors.Join(err, os.RemoveAll(dir))
 	}
+	c.files.views.forget(func(view *fileView) bool { return view.owner == c.duck })
 	c.duck = nil
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()

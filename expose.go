@@ -22,6 +22,9 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 		return "", false, fmt.Errorf("source %q: SQL cannot detach a source here; use the shell, or Engine.Detach", name[0])
 	}
 	q.catalog.NameColumnsWith(q.conn.engine.nameColumns)
+	if err := q.examineFiles(); err != nil {
+		return "", false, err
+	}
 	seen := map[duck.View]string{}
 	for _, name := range q.statement.Tables() {
 		if !q.catalog.Owns(name) {

@@ -18,6 +18,9 @@ type query struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	statement sqltext.Statement
+	// written is the statement before its files were examined, and fileTables what was found in them.
+	written    *sqltext.Statement
+	fileTables []fileTable
 	// explained is set when the plan will be shown, so that it is made even if no source is read.
 	explained  bool
 	aggregates []string
@@ -41,6 +44,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 	if err := q.plan(); err != nil {
 		return nil, q.fail(err)
 	}
+	q.reportFiles()
 	return q, nil
 }
 
@@ -79,7 +83,7 @@ func (q *query) run() (*Rows, error) {
 	if q.result.Schema() == nil {
 		ctx := context.WithoutCancel(q.ctx)
 		changed := q.result.Changed()
-		return &Rows{changed: changed}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement))
+		return &Rows{changed: changed}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement), q.keepCreatedView(ctx))
 	}
 	q.conn.open = &Rows{schema: q.result.Schema(), next: q.next, finish: q.close}
 	return q.conn.open, nil

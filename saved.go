@@ -36,8 +36,12 @@ func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
 		return errors.New("a view is a name and one SELECT statement")
 	}
 
+	moved, err := conn.parse(ctx, statements[0].MovePaths(view.resolve).Text())
+	if err != nil {
+		return err
+	}
 	// The catalog only tells names apart here, so it has no session to close.
-	q := &query{conn: conn, statement: statements[0].MovePaths(view.resolve), catalog: conn.newCatalog(ctx)}
+	q := &query{conn: conn, statement: moved, catalog: conn.newCatalog(ctx)}
 	sql, _, err := q.rewrite()
 	if err != nil {
 		return err
@@ -53,8 +57,10 @@ func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
 	err = conn.duck.Exec(ctx, "CREATE VIEW "+sqltext.QuoteName(view.Name)+" WITH (defer_binding = true) AS "+sql)
 	if failure, ok := errors.AsType[duck.Error](err); ok {
 		return failure.WithoutExcerpt()
+	} else if err != nil {
+		return err
 	}
-	return err
+	return conn.keepView(ctx, sqltext.ViewDefinition{Name: []string{view.Name}, Query: q.statement}, q.statement.Text())
 }
 
 // globMarks keeps a folder's own name from being taken for a pattern.

@@ -44,6 +44,7 @@ type Options struct {
 // An Engine holds attached sources and an in-memory DuckDB. It is safe for concurrent use.
 type Engine struct {
 	db             *duck.DB
+	files          *localFiles
 	logger         *slog.Logger
 	sourceDefaults map[string]string
 	// folders is nil until Confine.
@@ -65,7 +66,7 @@ func Open(options Options) (*Engine, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Engine{db: db, logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
+	return &Engine{db: db, files: newLocalFiles(), logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
 }
 
 // Attach makes a source's tables available as name.table and name.schema.table.
@@ -108,7 +109,7 @@ func (e *Engine) Connect() (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{engine: e, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
+	conn := &Conn{engine: e, files: e.files, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
 	e.conns[conn] = true
 	return conn, nil
 }
@@ -133,5 +134,5 @@ func (e *Engine) Close() error {
 		}
 	}
 	e.db.Close()
-	return errors.Join(errs...)
+	return errors.Join(append(errs, e.files.Close())...)
 }

@@ -12,7 +12,11 @@ import (
 )
 
 func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sqltext.Statement, error) {
-	return statement.ReplaceFiles(func(path string) (string, error) { return c.spool(ctx, path) })
+	spooled, err := statement.ReplaceFiles(func(path string) (string, error) { return c.spool(ctx, path) })
+	if err != nil || spooled.Text() == statement.Text() {
+		return statement, err
+	}
+	return c.parse(ctx, spooled.Text())
 }
 
 // spool returns a path to read in place of a pipe, such as /dev/stdin, and any
@@ -20,10 +24,8 @@ func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sql
 // would eat the start of the pipe. The copy lasts as long as the connection, since
 // a view may name it.
 func (c *Conn) spool(ctx context.Context, path string) (string, error) {
-	if c.mayRead(path) != nil {
-		return path, nil // It may be no path at all. If it is, DuckDB refuses it.
-	}
-	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
+	// A text that may not be read may be no path at all. If it is one, DuckDB refuses it.
+	if info, _ := c.statFile(path); info == nil || info.Mode()&os.ModeNamedPipe == 0 {
 		return path, nil
 	}
 	dir, err := os.MkdirTemp("", "scant-")
@@ -44,6 +46,7 @@ func (c *Conn) spool(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the pipe %s: %w", path, err)
 	}
+	c.files.pipes.Store(copied, path)
 	return copied, nil
 }
 

@@ -27,6 +27,9 @@ func describe(node *Node, analyzed bool, flows Flows) *plantree.Node {
 	}
 	shown := &plantree.Node{}
 	shown.Operator, shown.Detail, _ = strings.Cut(label, " ")
+	for _, note := range node.Detected {
+		shown.Properties = append(shown.Properties, plantree.Property{Name: "Detected", Value: note})
+	}
 	for _, reason := range node.NotPushed {
 		shown.Properties = append(shown.Properties, plantree.Property{Name: plantree.NotPushed, Value: reason})
 	}

@@ -13,6 +13,8 @@ type Node struct {
 	Inputs []*Node
 	// NotPushed says why work at or just above this node stayed local.
 	NotPushed []string
+	// Detected says how the local files that are read here were saved.
+	Detected []string
 }
 
 // Op is *Scan, *Filter, *Project, *Sample, *Join, *Aggregate, *Union, *Sort, *Limit or *Opaque.

@@ -4,9 +4,11 @@ package textfile
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -24,4 +26,17 @@ func Decode(saved []byte) (string, error) {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	return text, nil
+}
+
+// NewReader gives UTF-8 for a file in the named encoding, such as windows-1252, or in the
+// one that its byte-order mark declares. With no name, other bytes pass unchanged.
+func NewReader(saved io.Reader, name string) (io.Reader, error) {
+	named := encoding.Nop
+	if name != "" {
+		var err error
+		if named, err = htmlindex.Get(name); err != nil {
+			return nil, fmt.Errorf("unknown encoding %q: write one such as 'windows-1252' or 'utf-16le'", name)
+		}
+	}
+	return transform.NewReader(saved, unicode.BOMOverride(named.NewDecoder())), nil
 }
