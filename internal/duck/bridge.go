@@ -176,13 +176,15 @@ func textParameter(info mapping.BindInfo, index mapping.IdxT) string {
 }
 
 // uniqueNames numbers the names that DuckDB, which ignores case, would take for repeats.
+// It takes a name as UTF-8 that ends at a NUL.
 func uniqueNames(fields []arrow.Field) []string {
 	names := make([]string, len(fields))
 	taken := map[string]bool{"": true}
 	for i, field := range fields {
-		names[i] = field.Name
+		name := strings.ToValidUTF8(strings.ReplaceAll(field.Name, "\x00", "\ufffd"), "\ufffd")
+		names[i] = name
 		for n := 1; taken[strings.ToLower(names[i])]; n++ {
-			names[i] = fmt.Sprintf("%s_%d", field.Name, n)
+			names[i] = fmt.Sprintf("%s_%d", name, n)
 		}
 		taken[strings.ToLower(names[i])] = true
 	}

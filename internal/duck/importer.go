@@ -6,6 +6,7 @@ import "C"
 import (
 	"fmt"
 	"runtime/cgo"
+	"slices"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -43,22 +44,32 @@ func (c *Conn) newImporter(fields []arrow.Field) (importer, error) {
 	return importer{c, schema}, err
 }
 
-// importable reports whether a type's buffers are laid out in Go as they are in C.
+// importable reports whether DuckDB has a type, and its buffers are laid out in Go as they are in C.
 func importable(typ arrow.DataType) bool {
 	switch typ.ID() {
-	case arrow.STRING_VIEW, arrow.BINARY_VIEW, arrow.SPARSE_UNION, arrow.DENSE_UNION, arrow.RUN_END_ENCODED, arrow.EXTENSION:
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW, arrow.SPARSE_UNION, arrow.DENSE_UNION, arrow.RUN_END_ENCODED, arrow.EXTENSION,
+		arrow.FLOAT16, arrow.DECIMAL256, arrow.INTERVAL_DAY_TIME:
 		return false
+	case arrow.DECIMAL32, arrow.DECIMAL64, arrow.DECIMAL128:
+		decimal := typ.(arrow.DecimalType)
+		return 0 <= decimal.GetScale() && decimal.GetScale() <= decimal.GetPrecision()
 	case arrow.DICTIONARY:
 		return importable(typ.(*arrow.DictionaryType).ValueType)
 	}
 	if nested, ok := typ.(arrow.NestedType); ok {
 		for _, field := range nested.Fields() {
-			if !importable(field.Type) {
+			// DuckDB fails on a list of no items that have a dictionary.
+			if !importable(field.Type) || typ.ID() != arrow.STRUCT && holdsDictionary(field.Type) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func holdsDictionary(typ arrow.DataType) bool {
+	nested, ok := typ.(arrow.NestedType)
+	return typ.ID() == arrow.DICTIONARY || ok && slices.ContainsFunc(nested.Fields(), func(field arrow.Field) bool { return holdsDictionary(field.Type) })
 }
 
 func (im importer) close() {
@@ -144,9 +155,6 @@ func (s *exportedSlice) describe(data arrow.ArrayData, offset, rows int) *C.scan
 	offset += data.Offset()
 	out := s.newArray(len(data.Buffers()), len(data.Children()))
 	out.length, out.offset = C.int64_t(rows), C.int64_t(offset)
-	if data.NullN() != 0 {
-		out.null_count = -1
-	}
 	buffers := unsafe.Slice(out.buffers, out.n_buffers)
 	for i, buffer := range data.Buffers() {
 		switch {
@@ -155,6 +163,12 @@ func (s *exportedSlice) describe(data arrow.ArrayData, offset, rows int) *C.scan
 		case i > 0: // The first is the validity bitmap, which may be absent.
 			buffers[i] = noBytes
 		}
+	}
+	switch {
+	case data.DataType().ID() == arrow.NULL:
+		out.n_buffers, out.null_count = 0, out.length
+	case data.NullN() != 0 && buffers[0] != nil: // Without a bitmap, the count must be 0.
+		out.null_count = -1
 	}
 	// DuckDB misreads a struct within a struct that has an offset, so a struct's
 	// offset moves into its fields and its bitmap.

@@ -21,6 +21,9 @@ type Result struct {
 	handle  *mapping.Result
 	options unsafe.Pointer
 	schema  *arrow.Schema
+	// heavy is a chunk that is being handed over a row at a time, from heavyRow.
+	heavy    mapping.DataChunk
+	heavyRow mapping.IdxT
 }
 
 // Schema is nil for a statement that returns no rows, such as CREATE or SET.
@@ -110,6 +113,9 @@ func (r *Result) Next() (arrow.RecordBatch, error) {
 	if err := context.Cause(r.ctx); err != nil {
 		return nil, err
 	}
+	if r.heavy.Ptr != nil {
+		return r.nextHeavyRow()
+	}
 	stop := r.conn.interruptOnDone(r.ctx)
 	chunk := mapping.FetchChunk(*r.handle)
 	stop()
@@ -121,11 +127,22 @@ func (r *Result) Next() (arrow.RecordBatch, error) {
 	}
 	defer mapping.DestroyDataChunk(&chunk)
 
+	rows, bytes := mapping.DataChunkGetSize(chunk), 0
 	for i, field := range r.schema.Fields() {
-		if overflowsInArrow(mapping.DataChunkGetVector(chunk, mapping.IdxT(i)), field.Type, mapping.DataChunkGetSize(chunk)) {
+		vector := mapping.DataChunkGetVector(chunk, mapping.IdxT(i))
+		if overflowsInArrow(vector, field.Type, rows) {
 			return nil, fmt.Errorf("column %q has an interval of over 292 years in hours, which Arrow cannot hold: cast it to VARCHAR", field.Name)
 		}
+		bytes += textBytes(vector, field.Type, rows)
 	}
+	if bytes > heavyBytes {
+		r.heavy, r.heavyRow, chunk = chunk, 0, mapping.DataChunk{}
+		return r.nextHeavyRow()
+	}
+	return r.export(chunk)
+}
+
+func (r *Result) export(chunk mapping.DataChunk) (arrow.RecordBatch, error) {
 	var exported C.scant_array
 	if err := check(C.duckdb_data_chunk_to_arrow(r.options, chunk.Ptr, &exported)); err != nil {
 		return nil, err
@@ -135,6 +152,7 @@ func (r *Result) Next() (arrow.RecordBatch, error) {
 
 // Close frees the result. Scans that are waiting for a source must be woken first.
 func (r *Result) Close() {
+	mapping.DestroyDataChunk(&r.heavy)
 	options := r.options
 	C.duckdb_destroy_arrow_options(&options)
 	mapping.DestroyResult(r.handle)
