@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/secret"
 	"github.com/scant-sql/scant/sources/paimon"
 	"github.com/scant-sql/scant/sources/python"
 	"github.com/scant-sql/scant/sources/sqldb/mysql"
@@ -37,6 +38,10 @@ func OpenIn(dir, url string) (connector.Source, error) {
 	case "mysql", "mariadb":
 		return orNil(mysql.New(withFilesIn(dir, url)))
 	case "sqlite", "paimon", "python":
+		// Errors and plans show a path. A store's URL is checked by the source.
+		if isPath := scheme != "paimon" || !strings.Contains(location, "://"); isPath && len(secret.In(url)) > 0 {
+			return nil, fmt.Errorf("%s: takes a path, with no password or key in it", scheme)
+		}
 		return openLocal(scheme, dir, strings.TrimPrefix(location, "//"))
 	}
 	return nil, errUnknownForm

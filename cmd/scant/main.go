@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 // Exit statuses, the last two as a shell reports SIGINT and SIGPIPE.
@@ -66,7 +67,7 @@ func run() int {
 	case isStatus:
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "scant:", printableLines(err.Error()))
+	fmt.Fprintln(os.Stderr, "scant:", printableLines(secret.Hide(err.Error())))
 	if cmd.Annotations[givesVerdict] != "" {
 		return exitCouldNotTell
 	}

@@ -18,7 +18,7 @@ var (
 	plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 	tableForm = regexp.MustCompile(`(?s)^` + namePart + `(\.` + namePart + `){1,2}(\s*\(.*\))?$`)
 	// argument matches a constant, and the name before it if it has one.
-	argument   = regexp.MustCompile(`(?:(\w+)"?\s*(?::=|=>|=|:)\s*)?('(?:[^']|'')*'|\b\d+)`)
+	argument   = regexp.MustCompile(`(?:['"]?(\w+)['"]?\s*(?::=|=>|=|:)\s*)?('(?:[^']|'')*'|\b\d+)`)
 	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|auth|credential`)
 )
 

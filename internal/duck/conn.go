@@ -16,6 +16,8 @@ type Conn struct {
 	db     *DB
 	handle mapping.Connection
 	id     mapping.IdxT
+	// sql is the statement that is being prepared or run.
+	sql string
 
 	// mu guards what the callbacks on DuckDB's threads share with the statement.
 	mu     sync.Mutex
@@ -141,5 +143,5 @@ func (c *Conn) explainError(ctx context.Context, message string) error {
 	case failure != nil && strings.Contains(message, callbackFailed):
 		return failure
 	}
-	return Error(strings.TrimSpace(message))
+	return Error(strings.TrimSpace(message)).withoutSecretsOf(c.sql)
 }

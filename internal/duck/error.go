@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 // Error is an error that DuckDB itself reports.
@@ -15,6 +17,15 @@ func (e Error) Error() string { return string(e) }
 func (e Error) WithoutExcerpt() Error {
 	message, _, _ := strings.Cut(string(e), "\n\nLINE ")
 	return Error(message)
+}
+
+// withoutSecretsOf also drops the excerpt of a statement that has secrets, as it may show a part of one.
+func (e Error) withoutSecretsOf(sql string) Error {
+	secrets := secret.In(sql)
+	if len(secrets) > 0 {
+		e = e.WithoutExcerpt()
+	}
+	return Error(secret.Hide(string(e), secrets...))
 }
 
 var missingTable = regexp.MustCompile(`^Catalog Error: Table with name "?(.+?)"? does not exist`)

@@ -14,6 +14,7 @@ import (
 // values found in the data, into several steps; only the first is bound before Run.
 type Statement struct {
 	conn     *Conn
+	sql      string
 	steps    mapping.ExtractedStatements
 	count    mapping.IdxT
 	prepared mapping.PreparedStatement
@@ -46,7 +47,8 @@ func (c *Conn) prepare(ctx context.Context, sql string) (*Statement, error) {
 		return nil, Error("the statement holds a NUL character: write it as chr(0)")
 	}
 	defer c.interruptOnDone(ctx)()
-	s := &Statement{conn: c}
+	s := &Statement{conn: c, sql: sql}
+	c.sql = sql
 	if s.count = mapping.ExtractStatements(c.handle, sql, &s.steps); s.count == 0 {
 		defer s.Close()
 		return nil, c.explainError(ctx, mapping.ExtractStatementsError(s.steps))
@@ -107,6 +109,7 @@ func (s *Statement) Run(ctx context.Context) (*Result, error) {
 
 func (s *Statement) runStep(ctx context.Context, step mapping.IdxT) (*Result, error) {
 	defer s.conn.interruptOnDone(ctx)()
+	s.conn.sql = s.sql
 	if step > 0 {
 		if err := s.prepareStep(ctx, step); err != nil {
 			return nil, err

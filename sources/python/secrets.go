@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"regexp"
@@ -15,6 +16,9 @@ const longValue = 8
 
 var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|auth|credential`)
 
+// addressPart matches the password of a URL, or a name and value of its query.
+var addressPart = regexp.MustCompile(`://[^:/@]*:([^/]*)@|[?&]([^=&]+)=([^&#]*)`)
+
 // secrets are the texts from a table's options that an exception in the user's
 // code might repeat.
 type secrets []secret
@@ -24,24 +28,40 @@ type secret struct{ option, text string }
 func secretsIn(options map[string]string) secrets {
 	var found secrets
 	for option, value := range options {
-		add := func(name, text string) {
-			if len(text) >= longValue || text != "" && secretName.MatchString(name) {
-				found = append(found, secret{option, text})
-			}
-		}
-		add(option, value)
-		// An HTTP library's errors quote single parts of an address.
-		if address, err := url.Parse(value); err == nil {
-			password, _ := address.User.Password()
-			add("password", password)
-			for name, values := range address.Query() {
-				add(name, values[0])
+		for _, part := range parts(option, value) {
+			if name, text := part[0], part[1]; len(text) >= longValue || text != "" && secretName.MatchString(name) {
+				escaped := asRepr.Replace(text)
+				found = append(found, secret{option, text}, secret{option, escaped}, secret{option, strings.ReplaceAll(escaped, "'", `\'`)})
 			}
 		}
 	}
 	// One secret may hold another, so the longest goes first.
 	slices.SortFunc(found, func(a, b secret) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return found
+}
+
+// asRepr writes text as Python shows it within a dict or a KeyError.
+var asRepr = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// parts returns a value and the parts of it that a library may quote by themselves, each with its name.
+func parts(name, value string) [][2]string {
+	all := [][2]string{{name, value}}
+	if words := strings.Fields(value); len(words) == 2 && secretName.MatchString(name) { // As in "Bearer token".
+		all = append(all, [2]string{name, words[1]})
+	}
+	for _, match := range addressPart.FindAllStringSubmatch(value, -1) {
+		name, text := cmp.Or(match[2], "password"), match[1]+match[3]
+		decoded, _ := url.QueryUnescape(text)
+		all = append(all, [2]string{name, text}, [2]string{name, decoded})
+	}
+	var fields map[string]json.RawMessage // A struct arrives as JSON.
+	_ = json.Unmarshal([]byte(value), &fields)
+	for name, field := range fields {
+		text := string(field)
+		_ = json.Unmarshal(field, &text)
+		all = append(all, parts(name, text)...)
+	}
+	return all
 }
 
 // hide returns err itself when its text holds no secret.

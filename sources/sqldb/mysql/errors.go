@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/scant-sql/scant/sources/sqldb"
 )
 
 // The server's error numbers.
@@ -58,7 +60,7 @@ func explainConnect(err error, config *mysql.Config) error {
 		case isFull(err):
 			next = "try again later, or raise the server's connection limit"
 		}
-		return fmt.Errorf("MySQL at %s refused the connection: %s; %s", config.Addr, server.Message, next)
+		return fmt.Errorf("MySQL at %s refused the connection: %s; %s", config.Addr, sqldb.HideInUser(server.Message, config.User), next)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("MySQL at %s did not answer within %s; check the host and port, or raise connect-timeout",

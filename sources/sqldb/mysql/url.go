@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/scant-sql/scant/sources/sqldb"
 )
 
 // options say how to connect, under the names of the mysql client's own.
@@ -64,5 +66,8 @@ func (o options) check() error {
 	_, badTimeout := o.connectTimeout()
 	_, badMode := o.sslMode()
 	_, badPort := o.port()
+	if sqldb.HoldsPassword(o["host"], o["user"], o["database"], o["socket"], o["ssl-ca"], o["ssl-capath"], o["ssl-cert"], o["ssl-key"]) {
+		return errors.New("a password or URL is inside another value: give the password by itself")
+	}
 	return errors.Join(badTimeout, badMode, badPort)
 }

@@ -7,18 +7,24 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/scant-sql/scant/sources/sqldb"
 )
 
 // SQLSTATE codes.
 const (
+	invalidValue            = "22023"
 	untranslatableCharacter = "22P05"
 	invalidAuthorization    = "28000"
 	invalidPassword         = "28P01"
 	unknownDatabase         = "3D000"
 	insufficientPrivilege   = "42501"
+	invalidName             = "42602"
+	undefinedObject         = "42704"
 	tooManyConnections      = "53300"
 	cannotConnectNow        = "57P03"
 )
@@ -34,16 +40,24 @@ func checkURL(url string) error {
 	if scheme != "postgres" && scheme != "postgresql" {
 		return errBadURL
 	}
-	if last := strings.LastIndex(rest, "@"); last >= 0 {
-		before := rest[:last]
-		_, query, _ := strings.Cut(before, "?")
-		inOption := strings.Contains(query, "=")
-		if strings.ContainsAny(before, "@/?") && !inOption {
+	// As in libpq, the first @ ends the password, unless a / comes before it.
+	if end := strings.IndexAny(rest, "@/"); end >= 0 && rest[end] == '@' {
+		if strings.Contains(rest[:end], "?") {
 			return errBadURL
 		}
+		rest = rest[end+1:]
+	}
+	if strings.Contains(optionWithAt.ReplaceAllString(rest, ""), "@") {
+		return errBadURL
 	}
 	return nil
 }
+
+// optionWithAt matches the options whose values may hold an @.
+var optionWithAt = regexp.MustCompile(`[?&](user|password|host|dbname|application_name|options|passfile|service|ssl\w+)=[^&]*`)
+
+var errMisplacedPassword = errors.New("the URL or a PG* variable has a password or URL inside another value: " +
+	"write postgres://user:password@host/database, or set PGPASSWORD")
 
 func explainConfig(err error) error {
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
@@ -68,6 +82,8 @@ func explainConnect(err error, config *pgconn.Config) error {
 			next = "check the user and password in the URL, PGPASSWORD or .pgpass"
 		case invalidAuthorization:
 			next = "check the user, sslmode and the server's pg_hba.conf"
+		case undefinedObject, invalidName, invalidValue: // The option may be the rest of a password.
+			return fmt.Errorf("PostgreSQL at %s does not know one of the URL's options, or its value; check them, and percent-encode an & in the password", address)
 		case unknownDatabase:
 			next = "check the database name in the URL"
 		case tooManyConnections:
@@ -75,7 +91,7 @@ func explainConnect(err error, config *pgconn.Config) error {
 		case cannotConnectNow:
 			next = "run the query again when the server is up"
 		}
-		return fmt.Errorf("PostgreSQL at %s refused the connection: %s; %s", address, server.Message, next)
+		return fmt.Errorf("PostgreSQL at %s refused the connection: %s; %s", address, sqldb.HideInUser(server.Message, config.User), next)
 	}
 	if isTimeout(err) {
 		return fmt.Errorf("PostgreSQL at %s did not answer within %s; check the host and port, or raise connect_timeout",

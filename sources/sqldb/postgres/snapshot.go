@@ -19,7 +19,8 @@ import (
 // waits for a connection that is idle. The anchor rolls back only to a savepoint,
 // which also keeps the snapshot when a statement on it is cancelled.
 const (
-	beginSQL  = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
+	// A scan that joined another in mid-table would give a local seeded sample other rows.
+	beginSQL  = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL synchronize_seqscans = off; "
 	exportSQL = beginSQL + "SET LOCAL idle_in_transaction_session_timeout = 0; " +
 		"SELECT pg_catalog.pg_export_snapshot(), " + instanceSQL + "; SAVEPOINT scan"
 	rewindSQL   = "ROLLBACK TO SAVEPOINT scan"

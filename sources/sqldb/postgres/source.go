@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/sqldb"
 )
 
 const (
@@ -40,6 +41,9 @@ func New(url string) (*Source, error) {
 	if err != nil {
 		return nil, explainConfig(err)
 	}
+	if given := config.ConnConfig; sqldb.HoldsPassword(given.Host, given.User, given.Database) {
+		return nil, errMisplacedPassword
+	}
 	// Each session bounds its own connections. A bound here would let a query whose
 	// rows nobody reads hold up all others.
 	config.MaxConns = math.MaxInt32
@@ -48,10 +52,8 @@ func New(url string) (*Source, error) {
 
 	conn := config.ConnConfig
 	conn.DefaultQueryExecMode = pgx.QueryExecModeExec // One round trip.
+	// A pooler refuses most other parameters, so each transaction sets what it needs.
 	conn.RuntimeParams["client_encoding"] = "UTF8"
-	conn.RuntimeParams["default_transaction_read_only"] = "on"
-	// A scan that joined another in mid-table would give a local seeded sample other rows.
-	conn.RuntimeParams["synchronize_seqscans"] = "off"
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "scant"
 	}

@@ -1,0 +1,28 @@
+package secret
+
+import "testing"
+
+func TestHide(t *testing.T) {
+	for input, want := range map[string]string{
+		"pg=postgres://me:p@ss/w@host/db":           "pg=postgres://me:***@host/db",
+		"postgres://postgres:postgres@host":         "postgres://postgres:***@host",
+		"host=h password=abc dbname=d":              "host=h password=*** dbname=d",
+		"'s3://b/k?region=r&s3_session_token=t'":    "'s3://b/k?region=r&s3_session_token=***'",
+		"CREATE OR REPLACE SECRET (SECRET 'a''b')":  "CREATE OR REPLACE SECRET (SECRET '***')",
+		"CREATE SECRET (SECRET 'no closing quote":   "CREATE SECRET (SECRET '***",
+		"SET GLOBAL s3_secret_access_key TO 'a'":    "SET GLOBAL s3_secret_access_key TO '***'",
+		"FROM py.rest(page := 'a', api_key := 'b')": "FROM py.rest(page := 'a', api_key := '***')",
+
+		"FROM t WHERE key = 'a' AND url = 'http://h:80/a'": "",
+		"--set takes KEY=VALUE":                            "",
+		"postgres://USER@HOST/DATABASE":                    "",
+		"table/key=1/data.parquet":                         "",
+	} {
+		if want == "" {
+			want = input
+		}
+		if got := Hide(input, In(input)...); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
