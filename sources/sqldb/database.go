@@ -41,6 +41,8 @@ type Table struct {
 	// Keys are sets of positions in Columns that no two rows agree on, NULLs aside.
 	// They steer plans and never decide an answer.
 	Keys [][]int
+	// Joins, if set, is how many tables a view adds to a join, against the limit on those.
+	Joins int
 	// Fence, if set, ends a subquery through which a view is read. It is for one that may group
 	// text by a loose collation, as the database would move a bytewise test beneath the grouping.
 	Fence string

@@ -64,6 +64,10 @@ type Dialect interface {
 
 // Traits say how a database needs its statements built.
 type Traits struct {
+	// MaxBytes, if set, is the longest statement that the server takes.
+	MaxBytes int64
+	// CheckSort, if set, refuses the keys of a sort or grouping that are too long together.
+	CheckSort func(keys []Operand) error
 	// NoLimit is the LIMIT that lets every row pass, if OFFSET needs one before it.
 	NoLimit string
 	// OnlyLeftJoins has a right join written as a left one, and a full join as a

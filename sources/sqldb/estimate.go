@@ -124,10 +124,18 @@ func tableEstimate(table *Table) estimate {
 
 func (e estimate) filter(conditions []connector.Expr) estimate {
 	result := estimate{scaled(e.rows, e.share(conditions)), slices.Clone(e.columns), slices.Clone(e.keys)}
+	used := make([][]int, len(conditions))
+	for i := range conditions {
+		used[i] = columnsOf(conditions[i:i+1], 0, len(e.columns))
+	}
 	shareWithin := func(columns []int) float64 {
-		return e.share(slices.DeleteFunc(slices.Clone(conditions), func(condition connector.Expr) bool {
-			return !isSubset(columnsOf([]connector.Expr{condition}, 0, len(e.columns)), columns)
-		}))
+		var within []connector.Expr
+		for i, condition := range conditions {
+			if isSubset(used[i], columns) {
+				within = append(within, condition)
+			}
+		}
+		return e.share(within)
 	}
 	for _, column := range columnsOf(conditions, 0, len(e.columns)) {
 		result.columns[column].kept *= shareWithin([]int{column})

@@ -45,7 +45,7 @@ func (w exprWriter) conjunction(conditions []connector.Expr) ([]string, error) {
 // condition writes an expression so that it can stand beside AND.
 func (w exprWriter) condition(e connector.Expr) (string, error) {
 	if w.depth++; w.depth > maxDepth {
-		return "", w.tooDeep()
+		return "", tooDeep(w.dialect)
 	}
 	switch e := foldCase(unescaped(e)).(type) {
 	case connector.And:
@@ -148,8 +148,4 @@ func (w exprWriter) match(e connector.Call) (string, error) {
 		return "", fmt.Errorf("%s matches the same only against a constant pattern", w.dialect.Name())
 	}
 	return w.dialect.Match(e.Name, input, pattern)
-}
-
-func (w exprWriter) tooDeep() error {
-	return fmt.Errorf("%s may not parse so deep an expression", w.dialect.Name())
 }

@@ -49,7 +49,7 @@ func (step groupStep) write(w *selectWriter, s *scan, wanted []int) (block, erro
 		}
 	}
 	b.grouped = true
-	return b, nil
+	return b, checkSort(w.dialect, b.columns[:len(step.GroupBy)])
 }
 
 // key writes a value to group by or, if ordered, to sort by.

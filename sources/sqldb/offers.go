@@ -1,24 +1,20 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"sort"
 
 	"github.com/scant-sql/scant/connector"
 )
 
-// The lowest limits among the databases, so that an accepted offer always runs.
-const (
-	maxTables  = 60
-	maxColumns = 1600
-)
-
-// answer accepts a scan whose SQL can be written.
+// answer accepts a scan that the database can run.
 func (s *scan) answer(accept func(connector.Scan) connector.Answer) (connector.Answer, error) {
-	if _, refusal := s.statement(""); refusal != nil {
+	if refusal := s.check(); refusal != nil {
 		return connector.Refuse("%v", refusal), nil
 	}
 	return accept(s), nil
@@ -55,22 +51,41 @@ func (s *scan) PushFilters(_ context.Context, req connector.FilterRequest) (conn
 		return connector.FilterAnswer{}, err
 	}
 	answer := connector.FilterAnswer{Verdicts: make([]connector.Verdict, len(req.Filters))}
-	var taken []connector.Expr
+	var writable []int
+	lengths := make([]int, len(req.Filters))
 	for i, filter := range req.Filters {
-		_, refusal := w.exprs(rows).condition(filter)
-		if len(taken) >= maxTerms {
+		term, refusal := w.exprs(rows).condition(filter)
+		if len(writable) >= maxTerms {
 			refusal = fmt.Errorf("%s may not parse more than %d filters", s.dialect.Name(), maxTerms)
 		}
 		if refusal != nil {
 			answer.Verdicts[i].Reason = refusal.Error()
 			continue
 		}
-		taken = append(taken, filter)
+		writable, lengths[i] = append(writable, i), len(term)
+	}
+	filtered := func(filters []int) *scan {
+		return s.then(filterStep{pick(req.Filters, slices.Sorted(slices.Values(filters)))}, s.columns)
+	}
+	if len(writable) == 0 {
+		return answer, nil
+	}
+	result := filtered(writable)
+	if refusal := result.check(); refusal != nil { // The shortest go, as many as fit.
+		slices.SortStableFunc(writable, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+		count := sort.Search(len(writable)-1, func(last int) bool { return filtered(writable[:last+1]).check() != nil })
+		for _, i := range writable[count:] {
+			answer.Verdicts[i].Reason = refusal.Error()
+		}
+		if writable = writable[:count]; count == 0 {
+			return answer, nil
+		}
+		result = filtered(writable)
+	}
+	for _, i := range writable {
 		answer.Verdicts[i].Support = connector.Exact
 	}
-	if len(taken) > 0 {
-		answer.Scan = s.then(filterStep{taken}, s.columns)
-	}
+	answer.Scan = result
 	return answer, nil
 }
 
@@ -112,7 +127,7 @@ func (s *scan) PushSampledJoin(ctx context.Context, req connector.SampledJoinReq
 			req.LeftSamples, req.RightSamples, s.samples, right.samples)
 	case req.Type < connector.InnerJoin || req.Type > connector.AntiJoin:
 		return connector.Refuse("%s is not sent this kind of join", name), nil
-	case len(s.tables())+len(right.tables()) > maxTables:
+	case s.joinedTables()+right.joinedTables() > maxTables:
 		return connector.Refuse("%s is not sent joins of more than %d tables", name, maxTables), nil
 	}
 	columns := s.columns

@@ -100,12 +100,13 @@ func (step sliceStep) write(w *selectWriter, s *scan, wanted []int) (block, erro
 	}
 	exprs := w.exprs(b)
 	var order []string
+	var sorted []Operand
 	for _, sort := range step.order {
 		key, err := exprs.key(sort.Expr, true)
 		if err != nil {
 			return b, err
 		}
-		order = append(order, w.dialect.Sort(key, sort.Descending, sort.NullsFirst))
+		order, sorted = append(order, w.dialect.Sort(key, sort.Descending, sort.NullsFirst)), append(sorted, key)
 		b.restrict(exprs.guards(sort.Expr)...)
 	}
 	b.tail = clause(" ORDER BY ", order, ", ")
@@ -119,5 +120,5 @@ func (step sliceStep) write(w *selectWriter, s *scan, wanted []int) (block, erro
 	if step.offset > 0 {
 		b.tail += " OFFSET " + strconv.FormatInt(step.offset, 10)
 	}
-	return b, nil
+	return b, checkSort(w.dialect, sorted)
 }

@@ -13,7 +13,7 @@ import (
 // operand writes an expression as a value.
 func (w exprWriter) operand(e connector.Expr) (Operand, error) {
 	if w.depth++; w.depth > maxDepth {
-		return Operand{}, w.tooDeep()
+		return Operand{}, tooDeep(w.dialect)
 	}
 	value, err := w.anyOperand(e)
 	if err == nil && value.Literal == nil && len(value.SQL) > maxLength {

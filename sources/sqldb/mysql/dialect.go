@@ -32,8 +32,22 @@ func (d dialect) Traits() sqldb.Traits {
 	// MariaDB hashes only bare columns, and only in joins.
 	return sqldb.Traits{
 		NoLimit: "18446744073709551615", OnlyLeftJoins: true, NoFullJoins: true,
-		IndexesSubqueries: d.mariaDB, LoopsOverExists: d.mariaDB,
+		IndexesSubqueries: d.mariaDB, LoopsOverExists: d.mariaDB, MaxBytes: d.maxPacket, CheckSort: d.checkSort,
 	}
+}
+
+// checkSort keeps a row's keys so short that a sort has room for the 15 rows that it needs, and some more.
+func (d dialect) checkSort(keys []sqldb.Operand) error {
+	var bytes int64
+	for _, key := range keys {
+		if arrow.IsBaseBinary(key.Type.ID()) {
+			bytes += min(factsOf(key).bytes, maxSortBytes) + sortOverhead
+		}
+	}
+	if bytes > workMemory/20 {
+		return fmt.Errorf("%s may have no room to sort by so many long keys", d.Name())
+	}
+	return nil
 }
 
 // typeOf returns the zero type for anything but a table's column.

@@ -12,8 +12,19 @@ import (
 	"github.com/scant-sql/scant/sources/sqldb"
 )
 
-// copyHeader is the format's signature, no flags and no extension.
-var copyHeader = []byte("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00")
+// cutHeader removes the format's signature, flags and extension. A reader is to ignore the
+// extension and the lower half of the flags.
+func cutHeader(data []byte) (rest []byte, ok bool) {
+	data, ok = bytes.CutPrefix(data, []byte("PGCOPY\n\xff\r\n\x00"))
+	if !ok || len(data) < 8 || binary.BigEndian.Uint16(data) != 0 {
+		return nil, false
+	}
+	extension, data := int(int32At(data[4:])), data[8:]
+	if extension < 0 || extension > len(data) {
+		return nil, false
+	}
+	return data[extension:], true
+}
 
 var (
 	copyTrailer  = []byte{0xff, 0xff}
@@ -67,7 +78,7 @@ func (r *copyRows) add(row []byte) error {
 		r.flushMeter()
 	}
 	if !r.started {
-		if row, r.started = bytes.CutPrefix(row, copyHeader); !r.started {
+		if row, r.started = cutHeader(row); !r.started {
 			return errMalformed
 		}
 	}

@@ -133,7 +133,9 @@ func (s *session) describeTable(ctx context.Context, name connector.TableName, f
 			rel.key = append(rel.key, sqldb.QuoteName(d.column))
 		}
 	}
-	if rel.view || rel.virtual {
+	if rel.view {
+		return table, s.countJoins(ctx, table)
+	} else if rel.virtual {
 		return table, nil
 	}
 	if !rel.withoutRowid && len(rowids) > 0 {
@@ -143,6 +145,20 @@ func (s *session) describeTable(ctx context.Context, name connector.TableName, f
 		}
 	}
 	return table, s.addIndexes(ctx, table)
+}
+
+// countJoins counts the loops in a view's plan. SQLite moves them into a join with the view,
+// and fails if that then has too many.
+func (s *session) countJoins(ctx context.Context, view *sqldb.Table) error {
+	var unused any
+	var step string
+	query := "EXPLAIN QUERY PLAN SELECT * FROM " + sqldb.QuoteName(view.Name.Name)
+	_ = s.forEachRow(ctx, query, nil, []any{&unused, &unused, &unused, &step}, func() { // A read meets the error too, if it matters.
+		if strings.HasPrefix(step, "SCAN ") || strings.HasPrefix(step, "SEARCH ") {
+			view.Joins++
+		}
+	})
+	return ctx.Err()
 }
 
 func (s *session) declarations(ctx context.Context, table string, view bool) ([]declaration, error) {

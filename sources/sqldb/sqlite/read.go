@@ -30,6 +30,11 @@ func (s *session) runOn(ctx context.Context, conn *sql.Conn, statement sqldb.Sta
 	meter.Requests.Add(1)
 	// The driver's own rows spare a lock and a copy for each value.
 	err := conn.Raw(func(raw any) error {
+		held, err := holdColumns(ctx, raw.(driver.QueryerContext), statement.Tables)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = held.Close() }()
 		rows, err := raw.(driver.QueryerContext).QueryContext(ctx, statement.SQL, nil)
 		if err != nil {
 			return err
