@@ -40,7 +40,7 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 	}
 	e.folders.Store(&folders)
 	for _, setting := range []string{
-		"allowed_directories = " + textList(folders.Paths()),
+		"allowed_directories = " + textList(append(folders.Paths(), e.files.Dir())),
 		"allowed_configs = " + textList(changeable),
 		"autoload_known_extensions = false",
 		"allow_persistent_secrets = false",

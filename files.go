@@ -82,6 +82,9 @@ func (q *query) examine(read sqltext.FileRead, rows int, mentionsFilename bool) 
 	if read.Into == "" && !slices.Contains(csvFunctions, function) && !slices.Contains(jsonFunctions, function) {
 		return nil, nil
 	}
+	if read.Table != nil && !q.isFile(read) {
+		return nil, nil
+	}
 	patterns, options, err := q.fileArguments(read)
 	if err != nil {
 		q.conn.engine.logger.Debug("the files are left to DuckDB, as their arguments have no values yet", "error", withoutExcerpt(err))
@@ -130,6 +133,15 @@ func (q *query) examine(read sqltext.FileRead, rows int, mentionsFilename bool) 
 		return nil, fmt.Errorf("%s: the file is read from a tidied copy, so the column filename needs %s(…, filename = true); if that name means another table's column, set filename = false", names[0], strings.TrimSuffix(function, "_auto"))
 	}
 	return change, nil
+}
+
+// isFile reports whether a name such as orders.csv is no table's, which DuckDB would prefer.
+func (q *query) isFile(read sqltext.FileRead) bool {
+	if info, _ := q.conn.statFile(read.Path); q.catalog.Owns(read.Table) || info == nil && !strings.ContainsAny(read.Path, "*?[") {
+		return false
+	}
+	rows, err := q.conn.duck.Texts(q.ctx, `FROM "system".information_schema.tables SELECT 1 WHERE lower(table_name) = lower(`+sqltext.QuoteString(read.Table[len(read.Table)-1])+")")
+	return err == nil && len(rows) == 0
 }
 
 // ownNames returns the SQL that puts the files' names in place of their copies'.
@@ -199,7 +211,9 @@ func (q *query) findFiles(patterns []string) ([]string, error) {
 			return nil, nil
 		}
 		found := []string{pattern}
-		if info, _ := q.conn.statFile(pattern); info == nil || info.IsDir() || strings.ContainsAny(pattern, "*?[") {
+		if info, err := q.conn.statFile(pattern); err != nil {
+			return nil, err
+		} else if info == nil || info.IsDir() || strings.ContainsAny(pattern, "*?[") {
 			if info != nil && info.IsDir() {
 				pattern = filepath.Join(pattern, "**", "*.csv")
 			}

@@ -84,6 +84,9 @@ func TestSavedFilesReadAsCleanOnes(t *testing.T) {
 	c.wantPlan("FROM 'german.csv'", `Detected: german.csv: the delimiter ";"`, `decimal commas in "price"`, "!copy")
 	c.wantPlan("FROM 'sheet.csv'", "Read read_csv_auto(sheet.csv)", "2 lines skipped", "2 empty rows dropped", "tidied copy", "!scant-")
 	c.wantPlan("FROM 'clean.csv'", "!Detected")
+
+	c.exec("CREATE SCHEMA german", "CREATE TABLE german.csv AS SELECT 'a table'")
+	c.wantTexts("german.csv", "a table")
 }
 
 func TestTheUsersOptionsWinOverWhatIsDetected(t *testing.T) {
@@ -182,5 +185,29 @@ func TestALateRowOfALargeFileIsNotMisread(t *testing.T) {
 	saveFile(t, "small.csv", "a,b\n1,1\n2,2\n3,n/a\n4,4\n")
 	if c.rows("FROM 'small.csv'"); strings.Count(log.String(), "small.csv: line 4") != 1 {
 		t.Errorf("want one warning, got:\n%s", &log)
+	}
+}
+
+func TestAConfinedEngineTidiesOnlyTheFilesThatItMayRead(t *testing.T) {
+	inFolder(t, map[string]string{"open/x.csv": spreadsheetCSV, "shut/x.csv": spreadsheetCSV, "shut/either.csv": "a;b\nx;1.234\n"})
+	engine, err := scant.Open(scant.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = engine.Close() }()
+	conn, err := engine.Connect()
+	if err = errors.Join(err, os.Symlink("../shut/x.csv", "open/link.csv"), engine.Confine(t.Context(), scant.Confinement{Folders: []string{"open"}})); err != nil {
+		t.Fatal(err)
+	}
+	c := client{conn, t}
+	here, _ := os.Getwd()
+	c.wantTexts("'"+here+"/open/x.csv'", cleanRows...)
+	for _, table := range []string{"'shut/x.csv'", "'shut/either.csv'", "'shut/*.csv'", "'open/link.csv'", "'open/*.csv'", "read_csv(['open/x.csv', 'open/../shut/x.csv'])"} {
+		table = strings.NewReplacer("'open", "'"+here+"/open", "'shut", "'"+here+"/shut").Replace(table)
+		_, _, err := c.try(t.Context(), "FROM "+table)
+		_, verifyErr := conn.Verify(t.Context(), "FROM "+table)
+		if err == nil || verifyErr == nil || strings.Contains(errors.Join(err, verifyErr).Error(), "1.234") {
+			t.Errorf("%s: %v; verified: %v", table, err, verifyErr)
+		}
 	}
 }

@@ -34,6 +34,7 @@ func newVerifyRunner(user *Conn) *verifyRunner {
 	engine.mu.Lock()
 	defer engine.mu.Unlock()
 	conn.engine = &Engine{db: engine.db, logger: engine.logger, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
+	conn.engine.folders.Store(engine.folders.Load())
 	conn.pushdown = false
 	return &verifyRunner{user: user, conn: &conn}
 }

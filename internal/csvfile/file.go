@@ -28,7 +28,7 @@ func (f *file) isCurrent(info os.FileInfo) bool {
 }
 
 // examine surveys the head, and every row only if the head or a skim of the rest finds a reason.
-func (f *file) examine(ctx context.Context, request *Request) error {
+func (f *file) examine(ctx context.Context, request *Request, unquoted bool) error {
 	o, err := open(f.path, request.Options)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (f *file) examine(ctx context.Context, request *Request) error {
 		return nil
 	}
 
-	s, err := newSurvey(newReader(ctx, o, dialect{}), request.Options)
+	s, err := newSurvey(newReader(ctx, o, dialect{}), request.Options, unquoted)
 	if err != nil {
 		return err
 	}
@@ -78,6 +78,8 @@ func (f *file) examine(ctx context.Context, request *Request) error {
 // skim leaves the survey's own reader where it is.
 func (f *file) skim(ctx context.Context, o *opened, options Options) error {
 	s := f.survey
+	s.sieve = s.newSieve(s.guards())
+	defer func() { s.sieve = nil }()
 	if !o.compressed {
 		return s.skimFile(ctx, o.file, o.markSize+s.reader.offset, f.info.Size())
 	}

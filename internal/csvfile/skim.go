@@ -59,7 +59,7 @@ func (g guard) allows(value []byte) bool {
 	}
 	for at := 0; at <= 6; { // The year has four digits.
 		n := digits(value[at:])
-		if n == 4 {
+		if n >= 4 {
 			return true
 		}
 		at += n + 1
@@ -97,14 +97,17 @@ func (s *survey) skimSections(ctx context.Context, file *os.File, offset, size, 
 
 // skim returns errUnusual if DuckDB might misread one of the reader's rows.
 func (s *survey) skim(r *reader) error {
-	guards := s.guards()
-	quick := len(s.delimiter) == 1 && s.comment == 0
+	guards, sieve := s.guards(), s.sieve
 	endsInTotal := s.last != nil
+	var sifted int64
 	for {
-		if quick {
-			if n := s.skimLines(r.rest, guards); n > 0 {
-				r.consume(n)
-				endsInTotal = false
+		if sieve != nil && r.offset >= sifted {
+			// The last row that is buffered is left, as it may be the file's last.
+			rows := r.rest[:bytes.LastIndexByte(bytes.TrimRight(r.rest, "\r\n"), '\n')+1]
+			if sifted = r.offset + int64(len(rows)); len(rows) == 0 {
+				sifted += int64(len(r.rest))
+			} else if sieve.passes(rows) {
+				r.consume(len(rows))
 			}
 		}
 		row, err := r.next()
@@ -129,66 +132,4 @@ func (s *survey) skim(r *reader) error {
 			endsInTotal = isTotal(row) && !s.options.isOn(keepTotalRow)
 		}
 	}
-}
-
-// skimLines passes over rows that are plainly in order, and returns their length. It leaves
-// the last that is buffered, which may be the file's last, and any that needs a closer look.
-func (s *survey) skimLines(text []byte, guards []guard) (done int) {
-	text = bytes.TrimRight(text, "\r\n")
-	text = text[:bytes.LastIndexByte(text, '\n')+1]
-	delimiter, quote := s.delimiter[0], []byte{s.quote}
-	for done < len(text) {
-		end := done + bytes.IndexByte(text[done:], '\n')
-		line := text[done:end]
-		if len(line) > 0 && line[len(line)-1] == '\r' {
-			line = line[:len(line)-1]
-		}
-		quotes := bytes.Count(line, quote)
-		if quotes%2 == 1 || quotes > 0 && s.escape != s.quote || !hasValue(line, delimiter, s.quote) || !lineFits(line, delimiter, s.quote, guards) {
-			break
-		}
-		done = end + 1
-	}
-	return done
-}
-
-func hasValue(line []byte, delimiter, quote byte) bool {
-	for _, c := range line {
-		if c > ' ' && c != delimiter && c != quote {
-			return true
-		}
-	}
-	return false
-}
-
-func lineFits(line []byte, delimiter, quote byte, guards []guard) bool {
-	for _, g := range guards {
-		var value []byte
-		n := 0
-		switch {
-		case len(line) == 0:
-			return true
-		case line[0] == quote:
-			if n = 2 + bytes.IndexByte(line[1:], quote); n == 1 || n < len(line) && line[n] != delimiter {
-				return false
-			}
-			value = line[1 : n-1]
-		case g == wholeNumber && line[0] != '0' && line[0] != '-': // the commonest case, in one pass
-			if n = digits(line); n < len(line) && line[n] != delimiter {
-				return false
-			}
-		case line[0] == ' ' && bytes.IndexByte(line, quote) >= 0:
-			return false
-		default:
-			if n = bytes.IndexByte(line, delimiter); n < 0 {
-				n = len(line)
-			}
-			value = line[:n]
-		}
-		if g != anything && !g.allows(value) {
-			return false
-		}
-		line = line[min(n+1, len(line)):]
-	}
-	return true
 }

@@ -143,7 +143,12 @@ func (s *Store) file(ctx context.Context, request *Request, path string, copies 
 			_ = os.Remove(f.copied) // Close tries again.
 		}
 		f = &file{path: path, info: info}
-		if err := f.examine(ctx, request); err != nil {
+		err := f.examine(ctx, request, false)
+		if errors.Is(err, errUnquoted) {
+			f = &file{path: path, info: info}
+			err = f.examine(ctx, request, true)
+		}
+		if err != nil {
 			return file{}, err
 		}
 		slot.file = f

@@ -134,6 +134,7 @@ func TestTitlesEmptyRowsAndTotals(t *testing.T) {
 		{"n\n1\n\n2\n", "", "n\n1\n2\n"},
 		{"a,b\n", `"keep_empty_rows": "maybe"`, "error: the option keep_empty_rows takes true or false"},
 		{"a,b\n1,2\n# checked\n3,4\n", "", "a,b\n1,2\n3,4\n"},
+		{"a,b,c\n1,2,3\n## up, down\n", "", "a,b,c\n1,2,3\n"},
 		{"id,n\n1,2\nTotal,2\n", "", `error: line 3 ("Total,2") looks like a total…`},
 		{"id,n\n1,2\nTotal,2\n,\n", `"keep_total_row": false`, "id,n\n1,2\n"},
 		{"id,n\n1,2\nTotal,2\n", `"keep_total_row": true`, "as it is"},
@@ -197,7 +198,9 @@ func TestWhatShowsOnlyLateIsNotMisread(t *testing.T) {
 		})
 	}
 	head := strings.Repeat("x,01/02/2024,1.5\n", 2*sampleRows)
+	tabs := strings.Repeat("1\tx\n", 2*sampleRows)
 	check(t, []example{
+		{"a\tb\n" + tabs + "2\t\"Go\" to go\n" + tabs, "", "as it is delim='\t' escape='' quote=''"},
 		{"a,b,c\n" + head + "y,02/13/2024,1\n", "", "as it is dateformat='%m/%d/%Y'"},
 		{"a,b,c\n" + strings.ReplaceAll(head, "01/02/2024", "y") + "Total,,9.5\n", "", "error: line 40962 (\"Total,,9.5\") looks like a total…"},
 	})

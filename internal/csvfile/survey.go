@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -32,10 +33,15 @@ type survey struct {
 	emptyRows, remarks, emptyLinesOnly int
 	// last is the latest row, if it looks like a total. It joins the columns when another follows.
 	last *record
+	// sieve is set during a skim.
+	sieve sieve
 }
 
-func newSurvey(r *reader, options Options) (*survey, error) {
+func newSurvey(r *reader, options Options, unquoted bool) (*survey, error) {
 	l, err := findLayout(r, options)
+	if unquoted {
+		l.quote, l.escape, r.quote, r.escape = 0, 0, 0, 0
+	}
 	return &survey{layout: l, options: options, nulls: options.list("nullstr"), reader: r}, err
 }
 
@@ -57,7 +63,7 @@ func (s *survey) roleOf(row *record) role {
 		return emptyRow
 	case len(row.fields) == s.width && !row.misquoted:
 		return tableRow
-	case row.isRemark() && len(row.fields) == 1 && !s.options.has("comment"):
+	case row.isRemark() && (len(row.fields) == 1 || row.raw[1] == ' ' || row.raw[1] == '#') && !s.options.has("comment"):
 		return remark
 	case len(row.fields) < s.width || row.misquoted || row.used() > s.width:
 		return misfit
@@ -133,8 +139,13 @@ func (s *survey) add(row *record) error {
 	return nil
 }
 
+// errUnquoted says that a file has tabs between its fields and quotes as mere text, as is common.
+var errUnquoted = errors.New("the file has no quoting")
+
 func (s *survey) misfit(row *record) error {
-	if row.misquoted {
+	if row.misquoted && s.delimiter == "\t" && !s.options.has("quote") {
+		return errUnquoted
+	} else if row.misquoted {
 		return fmt.Errorf("line %d (%s) has a quote that does not enclose a whole field: mend it, or set quote = '' or the right escape", row.line, excerpt(row.raw))
 	}
 	advice := "set null_padding = true to fill short rows, or ignore_errors = true to drop such rows"

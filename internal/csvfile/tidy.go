@@ -9,8 +9,11 @@ import (
 // tidyDialect is that of the copy: the usual one, but for what the user has set.
 func (s *survey) tidyDialect() dialect {
 	d := dialect{",", '"', '"', s.comment}
-	if s.options.has("delim", "quote", "escape") {
-		d.quote, d.escape = s.quote, s.escape
+	if s.options.has("quote") {
+		d.quote, d.escape = s.quote, s.quote
+	}
+	if s.options.has("escape") {
+		d.escape = (s.options.Text("escape") + "\x00")[0]
 	}
 	if s.options.has("delim") || d.quote == 0 {
 		d.delimiter = s.delimiter

@@ -9,7 +9,9 @@ type FileRead struct {
 	Function string
 	// Path is set if the files are given as one name, and PathsSQL otherwise.
 	Path, PathsSQL string
-	Options        []FileOption
+	// Table is set for a name that is not in single quotes, such as orders.csv, which may be a table's.
+	Table   []string
+	Options []FileOption
 	// Into is set for a COPY, as a query of the columns that it fills.
 	Into string
 
@@ -64,7 +66,11 @@ func (s Statement) fileReadAt(i int) (FileRead, bool) {
 		return s.fileCall(i)
 	case token.Kind == TableName && !s.at(i+1).is(".") && !s.at(i-1).is("to", "into", "copy", "update") && (!s.at(i-1).is("table") || !s.StartsWith("create", "drop", "alter")):
 		name, first := s.nameEndingAt(i)
-		return FileRead{Path: strings.Join(name, "."), first: first, last: i, pathText: QuoteString(strings.Join(name, "."))}, true
+		read := FileRead{Path: strings.Join(name, "."), first: first, last: i}
+		if read.pathText = QuoteString(read.Path); !strings.HasPrefix(token.Text, "'") {
+			read.Table = name
+		}
+		return read, true
 	case s.StartsWith("copy") && !s.at(1).is("(", "from") && s.at(i-1).is("from"):
 		return s.copyFrom(i)
 	}
