@@ -35,8 +35,6 @@ type Options struct {
 	Users       []User
 	Certificate *tls.Certificate
 	Limits      Limits
-	// Wrap, unless it is nil, puts PostgreSQL's own statements in front of a session. What it returns closes inner.
-	Wrap func(ctx context.Context, client *pgwire.Client, inner *Session) (pgwire.Session, error)
 }
 
 // A Source is attached for the users who may read it.
@@ -142,10 +140,7 @@ func (s *Server) open(ctx context.Context, client *pgwire.Client) (pgwire.Sessio
 	}
 	session := &Session{server: s, tenant: tenant, client: client, settings: map[string]string{}, open: map[*run]bool{}}
 	client.Report("TimeZone", tenant.zone)
-	if s.options.Wrap == nil {
-		return session, nil
-	}
-	wrapped, err := s.options.Wrap(ctx, client, session)
+	wrapped, err := forClients(ctx, session)
 	if err != nil {
 		session.Close()
 		return nil, err

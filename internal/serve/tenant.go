@@ -12,6 +12,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/guard"
+	"github.com/scant-sql/scant/internal/pgcatalog"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -21,6 +22,7 @@ type tenant struct {
 	options *Options
 	user    User
 	policy  guard.Policy
+	catalog pgcatalog.Memory
 
 	// mu guards the start of the engine. What it sets never changes afterwards.
 	mu     sync.Mutex
