@@ -15,6 +15,7 @@ demo: build python-env
 
 test:
 	scripts/python-env.sh pyspark
+	scripts/clients-env.sh
 	$(SERVERS) go test -timeout 30m ./...
 	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
 	cd examples/files && go test ./...

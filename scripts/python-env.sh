@@ -4,6 +4,7 @@
 #   scripts/python-env.sh           .build/venv: pyarrow and the development tools
 #   scripts/python-env.sh pyspark   also .build/venv-pyspark, with the real pyspark, and
 #                                   .build/python-sources, other people's data sources for both
+#   scripts/python-env.sh clients   also .build/venv-clients, with PostgreSQL's clients for scant serve
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -42,7 +43,9 @@ make_sources() {
 }
 
 make_env .build/venv "$pyarrow" "$pytest" ruff==0.17.8 mypy==2.5.0
-if [ $# -gt 0 ]; then
+if [ "${1-}" = clients ]; then
+	make_env .build/venv-clients "$pytest" 'psycopg[binary]==3.3.11' psycopg2-binary==2.9.13 sqlalchemy==2.1.10 pandas==3.1.2
+elif [ $# -gt 0 ]; then
 	make_env .build/venv-pyspark "$pyarrow" "$pytest" pyspark==4.3.0
 	make_sources .build/python-sources pyspark-data-sources==0.1.11 faker==23.3.0 requests==2.32.5
 fi
