@@ -5,13 +5,16 @@ VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
 BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned --keep .build/bench/postgres .build/bin/bench -bare .build/bin/bare
 
-.PHONY: build demo test test-random test-paimon fuzz lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo dist test test-install test-random test-paimon fuzz lint bench bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
 
 demo: build python-env
 	@SCANT_PYTHON=$(CURDIR)/$(VENV)/python ./scant demo
+
+dist:
+	scripts/dist.sh
 
 test:
 	scripts/python-env.sh pyspark
@@ -21,6 +24,9 @@ test:
 	cd examples/files && go test ./...
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
+
+test-install: python-env
+	scripts/test-install.sh
 
 # Long runs, of which `make test` has a quick form.
 SEED := 0
@@ -65,4 +71,4 @@ $(GOLANGCI_LINT):
 	mv .build/bin/golangci-lint $@
 
 clean:
-	rm -rf scant .build
+	rm -rf scant dist .build

@@ -63,7 +63,9 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	var failures []error
 	for i, scene := range scenes(server.URL, api) {
 		text, err := scene.play(ctx, conn)
-		if err != nil {
+		if err != nil && scene.api != nil && lacksPython(ctx, dir) {
+			text = pythonAdvice
+		} else if err != nil {
 			text = "This one could not run: see the error at the end.\n"
 			failures = append(failures, err)
 		}
