@@ -130,6 +130,9 @@ func (m matcher) matchStep(node *Node, op *Operator) (Flows, bool) {
 		return nil, false
 	}
 	flows[node] = op.Flow
+	if limit, isLimit := node.Op.(*Limit); isLimit && op.Type == "TOP_N" && limit.Offset == 0 {
+		flows[first] = op.Flow // The sort keeps no more rows than the limit takes.
+	}
 	return flows, true
 }
 
