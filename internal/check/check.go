@@ -60,7 +60,7 @@ func Open(ctx context.Context, options Options) (*Checker, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	engine, err := scant.Open(scant.Options{Logger: options.Logger, SourceSettings: options.SourceSettings})
+	engine, err := scant.Open(scant.Options{Logger: slog.New(quiet{options.Logger.Handler()}), SourceSettings: options.SourceSettings})
 	if err != nil {
 		return nil, err
 	}
