@@ -46,7 +46,7 @@ func TestAStatementThatCannotBePlannedRunsAsWrittenAndSaysSo(t *testing.T) {
 		c.wantAnswer(query, native(query))
 		c.wantPlan(query, "NotPushed: everything: "+reason)
 	}
-	c.wantPlan("CREATE TABLE copy AS FROM src.users", "NotPushed: everything: only a SELECT statement is planned")
+	c.wantPlan("SET VARIABLE users = (SELECT count(*) FROM src.users)", "NotPushed: everything: only a SELECT is planned")
 	c.exec("CREATE TABLE copy AS FROM src.users")
 	c.wantAnswer("FROM copy", "FROM users")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -34,7 +35,7 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 	if err != nil {
 		return err
 	}
-	changeable := []string{"streaming_buffer_size"} // Each new connection sets it.
+	changeable := []string{"streaming_buffer_size", duck.InvalidationSetting} // The engine itself sets these.
 	for _, row := range settings {
 		changeable = append(changeable, row[0])
 	}

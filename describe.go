@@ -52,7 +52,7 @@ func (c *Conn) Describe(ctx context.Context, sql string, args ...any) (*Descript
 }
 
 func (c *Conn) describeStatement(ctx context.Context, statement sqltext.Statement, args []any) (*Description, error) {
-	statement, err := c.settleFiles(ctx, statement)
+	statement, err := c.spoolPipes(ctx, statement)
 	if err != nil {
 		return nil, err
 	}
@@ -177,16 +177,32 @@ func (c *Conn) shape(ctx context.Context, statement sqltext.Statement) (shape du
 	if err != nil || write != nil || isSetting && isOwnSetting(name) || statement.StartsWith("prepare", "execute", "deallocate") || statement.BeginsTransaction() || statement.EndsTransaction() {
 		return shape, err
 	}
+	if c.inTransaction { // The statement may hold a guess of ours.
+		restore, err := c.duck.SpareTransaction(ctx)
+		if err != nil {
+			return shape, err
+		}
+		defer restore()
+	}
 	q := c.newQuery(ctx, statement, false)
 	sql, _, err := q.expose()
-	for again := err == nil; again; {
-		var exposeErr error
-		shape, err = c.duck.Shape(q.ctx, sql)
-		again, exposeErr = q.exposeMissing(err)
-		err = errors.Join(err, exposeErr)
+	if err == nil && statement.StartsWith("copy") {
+		sql, err = c.withoutOwnOptions(ctx, sql)
+	}
+	if err == nil {
+		shape, err = q.shape(sql)
 	}
 	if err != nil {
 		return shape, q.fail(err)
 	}
 	return shape, q.close(false)
+}
+
+func (q *query) shape(sql string) (duck.Shape, error) {
+	for {
+		shape, err := q.conn.duck.Shape(q.ctx, sql)
+		if exposed, exposeErr := q.exposeMissing(err); !exposed {
+			return shape, errors.Join(err, exposeErr)
+		}
+	}
 }

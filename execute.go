@@ -25,7 +25,7 @@ func (c *Conn) keepPrepared(ctx context.Context, statement sqltext.Statement) er
 	if err != nil {
 		return err
 	}
-	if prepared.Statement, err = c.settleFiles(ctx, prepared.Statement); err != nil {
+	if prepared.Statement, err = c.spoolPipes(ctx, prepared.Statement); err != nil {
 		return err
 	}
 	for _, sqlType := range prepared.Types {

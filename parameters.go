@@ -46,7 +46,7 @@ func (c *Conn) bindValues(ctx context.Context, statement sqltext.Statement, args
 	}
 	types := make([]string, len(names))
 	if slices.ContainsFunc(values, literal.Adapts) {
-		if statement, err = c.settleFiles(ctx, statement); err != nil {
+		if statement, err = c.spoolPipes(ctx, statement); err != nil {
 			return statement, err
 		}
 		// If this fails, the statement fails too and says why, or binds once it has values.
@@ -89,15 +89,6 @@ func (c *Conn) isSourceTable(name []string) bool {
 	sources := c.newCatalog(context.Background())
 	defer func() { _ = sources.Close() }() // It has opened no session.
 	return sources.Owns(name)
-}
-
-// settleFiles makes the copies of any pipes, for a statement that is bound twice.
-func (c *Conn) settleFiles(ctx context.Context, statement sqltext.Statement) (sqltext.Statement, error) {
-	settled, err := c.spoolPipes(ctx, statement)
-	if err != nil || settled.Text() == statement.Text() {
-		return statement, err
-	}
-	return c.parse(ctx, settled.Text())
 }
 
 // arrange returns the value of each name. An argument goes by its position, unless it is an sql.NamedArg.

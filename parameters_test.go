@@ -202,6 +202,14 @@ func TestDescribeGivesTheTypesThatQueryWill(t *testing.T) {
 			t.Errorf("%s: Query gave %v, and Describe %v", test.query, rows.Schema(), d.Schema)
 		}
 	}
+	c.exec("BEGIN")
+	if d, err := c.Describe(context.Background(), "SELECT id + $1 FROM local"); err != nil || d.Schema != nil {
+		t.Errorf("a guess that does not bind gave %v, %v", d, err)
+	}
+	wantRows(t, "in the transaction", c.with("SELECT count(*) FROM local WHERE id = ANY ($1)", []float64{1}), []string{"2"})
+	c.wantError("SELECT absent", "absent")
+	c.wantError("SELECT 1", "aborted")
+	c.exec("ROLLBACK")
 	if d, err := c.Describe(context.Background(), "SELECT id + $1 FROM local", 1.5); err != nil || scant.SQLType(d.Schema.Field(0)) != "DOUBLE" {
 		t.Errorf("with a value: got %v, %v", d, err)
 	}

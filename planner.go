@@ -22,12 +22,51 @@ func (q *query) plan() error {
 	if err != nil {
 		return err
 	}
+	if sql, err = q.findQuery(sql); err != nil {
+		return err
+	}
 	for {
 		err := q.choosePath(sql, q.explained || namesSource)
 		if exposed, exposeErr := q.exposeMissing(err); !exposed {
+			if err == nil && q.frame.Verb != "" {
+				q.root = plan.New(&plan.Opaque{Name: q.frame.Verb, Detail: q.frame.Target}, q.root)
+			}
 			return errors.Join(err, exposeErr)
 		}
 	}
+}
+
+// findQuery sets the frame, and returns the statement to run if its query is not planned.
+func (q *query) findQuery(sql string) (string, error) {
+	if q.statement.IsSelect() {
+		q.frame.Query = sql
+	}
+	if !q.statement.MayTakeQuery() {
+		return sql, nil
+	}
+	statement := q.statement
+	if !statement.IsAsTyped() || sql != statement.Text() {
+		var err error
+		if statement, err = q.conn.parse(q.ctx, sql); err != nil {
+			return "", err
+		}
+	}
+	frame, ok := statement.Frame()
+	if !ok {
+		return sql, nil
+	}
+	// The pieces of a statement that is not SQL might make one that is.
+	if err := q.conn.duck.CheckSyntax(q.ctx, sql); err != nil {
+		return "", err
+	}
+	if frame.Copy != nil {
+		if err := q.redirect(&frame); err != nil {
+			return "", err
+		}
+		sql, q.generated = frame.Around(frame.Query), true
+	}
+	q.frame = frame
+	return sql, nil
 }
 
 // choosePath negotiates the statement where it can, and otherwise leaves it as written.
@@ -35,8 +74,8 @@ func (q *query) choosePath(sql string, worthPlanning bool) error {
 	switch {
 	case !q.conn.pushdown:
 		return q.prepareAsWritten(sql, "pushdown is off")
-	case !q.statement.IsQuery():
-		return q.prepareAsWritten(sql, "only a SELECT statement is planned")
+	case q.frame.Query == "":
+		return q.prepareAsWritten(sql, "only a SELECT is planned, alone or in COPY, CREATE TABLE AS or INSERT")
 	case !worthPlanning:
 		// Only binding tells whether one of the user's views hides a source.
 		if err := q.prepareAsWritten(sql, ""); err != nil || len(q.root.Inputs) == 0 {
@@ -46,7 +85,7 @@ func (q *query) choosePath(sql string, worthPlanning bool) error {
 		q.prepared = nil
 	}
 
-	tripErr, err := q.negotiate(sql)
+	tripErr, err := q.negotiate(q.frame.Query)
 	if tripErr == nil || err != nil {
 		return err
 	}
@@ -106,7 +145,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		}
 		q.generated = true
 	}
-	q.prepared, err = q.conn.duck.Prepare(q.ctx, sql)
+	q.prepared, err = q.conn.duck.Prepare(q.ctx, q.frame.Around(sql))
 	return blame(err)
 }
 

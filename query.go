@@ -16,7 +16,7 @@ import (
 type query struct {
 	conn      *Conn
 	ctx       context.Context
-	cancel    context.CancelFunc
+	cancel    context.CancelCauseFunc
 	statement sqltext.Statement
 	// written is the statement before its files were examined, and fileTables what was found in them.
 	written    *sqltext.Statement
@@ -26,6 +26,10 @@ type query struct {
 	aggregates []string
 	catalog    *catalog.Catalog
 	scans      *scans
+
+	// frame holds the query to plan, and the statement around it if it has one.
+	frame  sqltext.Frame
+	export *export
 
 	root     *plan.Node
 	prepared *duck.Statement
@@ -51,7 +55,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 // newQuery returns a query that answers DuckDB's scan calls until it is closed.
 func (c *Conn) newQuery(ctx context.Context, statement sqltext.Statement, explained bool) *query {
 	q := &query{conn: c, statement: statement, explained: explained}
-	q.ctx, q.cancel = context.WithCancel(ctx)
+	q.ctx, q.cancel = context.WithCancelCause(ctx)
 	q.catalog = c.newCatalog(q.ctx)
 	c.engine.mu.Lock()
 	q.aggregates = c.engine.aggregates
@@ -72,6 +76,9 @@ func (q *query) run() (*Rows, error) {
 		q.conn.open = rows
 		return rows, nil
 	}
+	if err := q.export.start(q.ctx, q.cancel); err != nil {
+		return nil, q.fail(err)
+	}
 	if err := q.stager.run(); err != nil {
 		return nil, q.fail(err)
 	}
@@ -79,6 +86,9 @@ func (q *query) run() (*Rows, error) {
 	var err error
 	if q.result, err = q.prepared.Run(q.ctx); err != nil {
 		return nil, q.fail(err)
+	}
+	if q.export != nil {
+		return q.finishExport()
 	}
 	if q.result.Schema() == nil {
 		ctx := context.WithoutCancel(q.ctx)
@@ -98,7 +108,7 @@ func (q *query) next() (arrow.RecordBatch, error) {
 // may hold a source's options.
 func (q *query) unquoted(err error) error {
 	if q.generated {
-		return withoutExcerpt(err)
+		return q.export.reveal(withoutExcerpt(err))
 	}
 	return err
 }
@@ -145,8 +155,8 @@ func (q *query) close(failed bool) error {
 	q.stager.dropTables()
 	err := q.endTransaction(failed)
 	q.scans.group.Wait()
-	err = errors.Join(err, q.catalog.Close())
-	q.cancel()
+	err = errors.Join(err, q.catalog.Close(), q.export.close())
+	q.cancel(nil)
 	q.conn.duck.SetBinder(nil)
 	q.conn.open = nil
 	return err

@@ -45,7 +45,7 @@ func (s *stager) run() error {
 		return err
 	}
 	q.prepared.Close()
-	q.prepared, err = q.conn.duck.Prepare(q.ctx, sql)
+	q.prepared, err = q.conn.duck.Prepare(q.ctx, q.frame.Around(sql))
 	return err
 }
 

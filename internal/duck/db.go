@@ -43,6 +43,8 @@ func Open() (*DB, error) {
 	for name, value := range map[string]string{
 		"disabled_optimizers":          disabledOptimizers,
 		"autoinstall_known_extensions": "false",
+		// With threads that write files for it, DuckDB can deadlock when a COPY fails or is interrupted.
+		"async_threads": "0",
 		// DuckDB makes the folder when it first spills, and removes it on closing.
 		"temp_directory": filepath.Join(os.TempDir(), "scant-"+rand.Text()),
 	} {

@@ -113,8 +113,8 @@ func (s Statement) Changed() []string {
 	for s.at(at).Kind == Keyword && !s.at(at+1).is(".") {
 		at++
 	}
-	name, next := s.nameStartingAt(at)
-	if s.StartsWith("copy") && s.at(next).is("to") {
+	name, _ := s.nameStartingAt(at)
+	if s.copiedTo() >= 0 {
 		return nil
 	}
 	return name
