@@ -20,7 +20,7 @@ import (
 const canary = "canary7x"
 
 // succeeded matches the output of explain, verify and check.
-const succeeded = "PushedLimit|SAME|NO FAULT"
+const succeeded = "PushedLimit|SAME|rows read"
 
 // leakySource quotes its options in the ways that libraries do, and shows its process's arguments.
 const leakySource = `
@@ -145,6 +145,10 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		run("Error", nil, "query", strings.Replace(sql, "%s", canary, 1))
 	}
 	misplaced := "postgres://me:" + canary + "@" + closed
+	for _, line := range []string{"s = " + misplaced, `s = "` + misplaced, `"` + misplaced + `" = 1`, `s = {password = "` + canary + `"}`} {
+		write("bad.toml", "[sources]\n"+line+"\n")
+		run("bad.toml", nil, "query", "--config", "bad.toml", "SELECT 1")
+	}
 	for _, args := range [][]string{
 		{misplaced}, {"query", misplaced}, {"query", "-attach=s=" + misplaced}, {"query", "-f", misplaced},
 		{"query", "--format", misplaced, "SELECT 1"}, {"query", "--set", "s=" + misplaced, "SELECT 1"}, {"check", "--attach", "s=" + pg, misplaced},

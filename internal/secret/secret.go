@@ -59,6 +59,9 @@ func Hide(message string, secrets ...string) string {
 	message = strings.NewReplacer(pairs...).Replace(message)
 	for _, pattern := range inURL {
 		message = pattern.ReplaceAllStringFunc(message, func(match string) string {
+			if match == "://user:password@" { // That is how messages show a URL's form.
+				return match
+			}
 			at := pattern.FindStringSubmatchIndex(match)
 			return match[:at[2]] + mask + match[at[3]:]
 		})

@@ -14,6 +14,7 @@ func TestHide(t *testing.T) {
 		"FROM py.rest(page := 'a', api_key := 'b')": "FROM py.rest(page := 'a', api_key := '***')",
 
 		"FROM t WHERE key = 'a' AND url = 'http://h:80/a'": "",
+		"write mysql://user:password@host/database":        "",
 		"--set takes KEY=VALUE":                            "",
 		"postgres://USER@HOST/DATABASE":                    "",
 		"table/key=1/data.parquet":                         "",
