@@ -10,11 +10,16 @@ import (
 	"os/exec"
 )
 
+// eventsSetup replaces the table that another workload, or an earlier run, has left.
+func eventsSetup(rows int) string {
+	return fmt.Sprintf(`DROP TABLE IF EXISTS events;
+		CREATE UNLOGGED TABLE events AS SELECT i::bigint AS id, i %% 1000 AS kind, 'event number ' || i AS label,
+		DATE '2020-01-01' + i %% 1500 AS day, (i %% 100000 / 100.0)::numeric(10, 2) AS amount FROM generate_series(1, %d) i`, rows)
+}
+
 func streamMemory(ctx context.Context, c config) ([]outcome, error) {
 	rows := c.sized(20_000_000)
-	server, err := load(ctx, c,
-		fmt.Sprintf(`CREATE UNLOGGED TABLE events AS SELECT i::bigint AS id, i %% 1000 AS kind, 'event number ' || i AS label,
-			DATE '2020-01-01' + i %% 1500 AS day, (i %% 100000 / 100.0)::numeric(10, 2) AS amount FROM generate_series(1, %d) i`, rows))
+	server, err := load(ctx, c, eventsSetup(rows))
 	if err != nil {
 		return nil, err
 	}
