@@ -18,6 +18,7 @@ import (
 // listing_timeout. It is safe for concurrent use, also while its connection runs a query.
 type Catalog struct {
 	db      *duck.DB
+	gate    *gate
 	browser catalog.Browser
 }
 
@@ -41,7 +42,7 @@ type Column struct {
 
 // Catalog returns a catalog of the sources and settings that the connection has now.
 func (c *Conn) Catalog() *Catalog {
-	return &Catalog{c.engine.db, c.newCatalog(context.Background()).Browser()}
+	return &Catalog{c.engine.db, c.engine.gate, c.newCatalog(context.Background()).Browser()}
 }
 
 // Sources returns the sources' names, in the order in which they were attached.
@@ -55,6 +56,11 @@ func (c *Catalog) Sources() []string {
 
 // Tables lists a source's tables.
 func (c *Catalog) Tables(ctx context.Context, source string) (connector.Catalog, error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return connector.Catalog{}, err
+	}
+	defer leave()
 	found, err := c.source(source)
 	if err != nil {
 		return connector.Catalog{}, err
@@ -64,6 +70,11 @@ func (c *Catalog) Tables(ctx context.Context, source string) (connector.Catalog,
 
 // Columns describes some of a source's tables. An empty Schema means the default one.
 func (c *Catalog) Columns(ctx context.Context, source string, tables ...connector.TableName) ([]TableColumns, error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	found, err := c.source(source)
 	if err != nil {
 		return nil, err

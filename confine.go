@@ -22,6 +22,11 @@ type Confinement struct {
 // good. That is no isolation by itself: a statement can still drop a view or fill a
 // folder, so a caller that runs other people's SQL must also choose what it admits.
 func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
+	ctx, leave, err := e.gate.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	folders, err := guard.NewFolders(to.Folders)
 	if err != nil {
 		return err

@@ -11,12 +11,16 @@ import (
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
-// A Conn runs statements one at a time. It is not safe for concurrent use.
+// A Conn runs statements one at a time. Only its Close may be called while another goroutine uses it.
 type Conn struct {
-	engine   *Engine
-	duck     *duck.Conn
-	pushdown bool
-	disabled pushdown.Disabled
+	engine    *Engine
+	gate      *gate
+	closeOnce func() error
+	// isOneShot is set if the connection ends with its one statement.
+	isOneShot bool
+	duck      *duck.Conn
+	pushdown  bool
+	disabled  pushdown.Disabled
 	// settings holds the sources' settings that differ from their defaults.
 	settings map[string]string
 	// prepared holds the statements of SQL's PREPARE, by name in lower case.
@@ -41,6 +45,11 @@ type Statement struct {
 
 // Split cuts a script into the statements that Query and Explain take.
 func (c *Conn) Split(ctx context.Context, script string) ([]Statement, error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	parts, err := c.split(ctx, script)
 	statements := make([]Statement, len(parts))
 	for i, part := range parts {
@@ -56,9 +65,16 @@ func (c *Conn) Split(ctx context.Context, script string) ([]Statement, error) {
 // pushed down as a constant would be. A string takes the type of what it is compared
 // with, as a quoted text does; [Typed] and [Decimal] give a value a type.
 func (c *Conn) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
+	return c.gate.query(ctx, func(ctx context.Context) (*Rows, error) { return c.query(ctx, sql, args) })
+}
+
+func (c *Conn) query(ctx context.Context, sql string, args []any) (*Rows, error) {
 	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err
+	}
+	if c.isOneShot && statement.ChangesConnection() {
+		return nil, errNeedsConn
 	}
 	if statement.StartsWith("prepare", "deallocate") {
 		return &Rows{}, c.keepPrepared(ctx, statement)
@@ -86,10 +102,10 @@ func (c *Conn) Query(ctx context.Context, sql string, args ...any) (*Rows, error
 }
 
 // Close ends the connection's query, if it has one, and closes it.
-func (c *Conn) Close() error {
-	if c.duck == nil {
-		return nil
-	}
+func (c *Conn) Close() error { return c.closeOnce() }
+
+func (c *Conn) close() error {
+	c.gate.close()
 	var err error
 	if c.open != nil {
 		err = c.open.Close()
@@ -99,7 +115,6 @@ func (c *Conn) Close() error {
 		err = errors.Join(err, os.RemoveAll(dir))
 	}
 	c.files.views.forget(func(view *fileView) bool { return view.owner == c.duck })
-	c.duck = nil
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
 	delete(c.engine.conns, c)
@@ -125,10 +140,7 @@ func (c *Conn) parse(ctx context.Context, sql string) (sqltext.Statement, error)
 }
 
 func (c *Conn) checkIdle() error {
-	switch {
-	case c.duck == nil:
-		return errClosed
-	case c.open != nil:
+	if c.open != nil {
 		return errors.New("the connection's last rows are still open: close them, or use another connection")
 	}
 	return nil

@@ -44,6 +44,11 @@ func SQLType(field arrow.Field) string {
 // Describe binds one statement without running it. Sources are asked only for their
 // tables' columns. With args, Schema is that which Query would give for those values.
 func (c *Conn) Describe(ctx context.Context, sql string, args ...any) (*Description, error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	statement, err := c.parse(ctx, sql)
 	if err != nil {
 		return nil, err
@@ -198,11 +203,10 @@ func (c *Conn) shape(ctx context.Context, statement sqltext.Statement) (shape du
 	return shape, q.close(false)
 }
 
-func (q *query) shape(sql string) (duck.Shape, error) {
-	for {
-		shape, err := q.conn.duck.Shape(q.ctx, sql)
-		if exposed, exposeErr := q.exposeMissing(err); !exposed {
-			return shape, errors.Join(err, exposeErr)
-		}
-	}
+func (q *query) shape(sql string) (shape duck.Shape, err error) {
+	err = q.untilFound(func() (err error) {
+		shape, err = q.conn.duck.Shape(q.ctx, sql)
+		return err
+	})
+	return shape, err
 }

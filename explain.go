@@ -47,6 +47,11 @@ func (p *Plan) String() string { return p.Tree.String() }
 // Explain plans one statement. Sources are asked what they would accept, but no
 // rows are read unless options.Analyze is set.
 func (c *Conn) Explain(ctx context.Context, sql string, options ExplainOptions, args ...any) (*Plan, error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err

@@ -171,6 +171,8 @@ func (q *query) finishExport() (*Rows, error) {
 	if err := q.export.target.Finish(); err != nil {
 		return nil, q.fail(q.export.failed(err))
 	}
-	rows.next, rows.finish = replay(listing)
+	if rows.schema != nil {
+		rows.next, rows.finish = replay(listing)
+	}
 	return rows, q.close(false)
 }

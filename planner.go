@@ -25,12 +25,22 @@ func (q *query) plan() error {
 	if sql, err = q.findQuery(sql); err != nil {
 		return err
 	}
-	for {
-		err := q.choosePath(sql, q.explained || namesSource)
-		if exposed, exposeErr := q.exposeMissing(err); !exposed {
-			if err == nil && q.frame.Verb != "" {
-				q.root = plan.New(&plan.Opaque{Name: q.frame.Verb, Detail: q.frame.Target}, q.root)
-			}
+	err = q.untilFound(func() error { return q.choosePath(sql, q.explained || namesSource) })
+	if err == nil && q.frame.Verb != "" {
+		q.root = plan.New(&plan.Opaque{Name: q.frame.Verb, Detail: q.frame.Target}, q.root)
+	}
+	return err
+}
+
+// untilFound binds the statement again for as long as a table that it missed has gained
+// a view, whether by our look-up or, in the meantime, by that of another connection.
+func (q *query) untilFound(bind func() error) error {
+	for db := q.conn.engine.db; ; {
+		version := db.ViewsVersion()
+		err := bind()
+		exposed, exposeErr := q.exposeMissing(err)
+		failure, _ := errors.AsType[duck.Error](err)
+		if !exposed && (!failure.IsMissingName() || q.conn.inTransaction || db.ViewsVersion() == version) {
 			return errors.Join(err, exposeErr)
 		}
 	}

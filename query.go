@@ -85,6 +85,10 @@ func (q *query) run() (*Rows, error) {
 	q.scans.start(func(*plan.Scan) bool { return false })
 	var err error
 	if q.result, err = q.prepared.Run(q.ctx); err != nil {
+		if q.statement.EndsTransaction() { // A COMMIT that fails ends it too, but one that never began does not.
+			_ = q.conn.duck.Exec(context.WithoutCancel(q.ctx), "ROLLBACK")
+			q.conn.inTransaction = false
+		}
 		return nil, q.fail(err)
 	}
 	if q.export != nil {

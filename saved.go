@@ -23,6 +23,11 @@ type View struct {
 // views, in any order. Unlike CREATE VIEW it contacts no source: only its syntax is
 // checked until a query reads it.
 func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
+	ctx, leave, err := e.gate.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	conn, err := e.Connect()
 	if err != nil {
 		return err

@@ -3,13 +3,14 @@
 //
 //	engine, err := scant.Open(scant.Options{})
 //	err = engine.Attach("shop", sqlite.New("shop.db"))
-//	conn, err := engine.Connect()
-//	rows, err := conn.Query(ctx, "SELECT * FROM shop.orders LIMIT 5")
+//	rows, err := engine.Query(ctx, "SELECT * FROM shop.orders WHERE status = $1", "open")
 //
 // The SQL is DuckDB's, and so are the answers: pushdown never changes one.
+// Package sqldriver serves database/sql.
 package scant
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -43,9 +44,12 @@ type Options struct {
 
 // An Engine holds attached sources and an in-memory DuckDB. It is safe for concurrent use.
 type Engine struct {
-	db             *duck.DB
-	files          *localFiles
-	logger         *slog.Logger
+	db     *duck.DB
+	files  *localFiles
+	logger *slog.Logger
+	// gate admits the calls that are not a connection's.
+	gate           *gate
+	closeOnce      func() error
 	sourceDefaults map[string]string
 	// folders is nil until Confine.
 	folders atomic.Pointer[guard.Folders]
@@ -66,7 +70,9 @@ func Open(options Options) (*Engine, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Engine{db: db, files: newLocalFiles(), logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}, nil
+	e := &Engine{db: db, gate: newGate(context.Background()), files: newLocalFiles(), logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}
+	e.closeOnce = sync.OnceValue(e.close)
+	return e, nil
 }
 
 // Attach makes a source's tables available as name.table and name.schema.table.
@@ -109,20 +115,22 @@ func (e *Engine) Connect() (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{engine: e, files: e.files, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
+	conn := &Conn{engine: e, gate: newGate(e.gate.closing), files: e.files, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
+	conn.closeOnce = sync.OnceValue(conn.close)
 	e.conns[conn] = true
 	return conn, nil
 }
 
-// Close closes the connections and the sources. No connection may be in use.
-func (e *Engine) Close() error {
+// Close closes the connections and the sources. It waits for the queries that are
+// running to stop, and they fail with [ErrClosed].
+func (e *Engine) Close() error { return e.closeOnce() }
+
+func (e *Engine) close() error {
 	e.mu.Lock()
-	conns, closed := slices.Collect(maps.Keys(e.conns)), e.closed
+	conns := slices.Collect(maps.Keys(e.conns))
 	e.closed = true
 	e.mu.Unlock()
-	if closed {
-		return nil
-	}
+	e.gate.close()
 
 	var errs []error
 	for _, conn := range conns {

@@ -18,6 +18,11 @@ const pushdownSetting = "pushdown"
 // as in "join, pg.filter". A name with a dot, such as python.timeout, belongs to an
 // attached source. Any other is one of DuckDB's, such as TimeZone or memory_limit.
 func (c *Conn) Set(ctx context.Context, name, value string) error {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	if err := c.checkIdle(); err != nil {
 		return err
 	}

@@ -79,6 +79,11 @@ func (p Pushdown) String() string { return p.Source + "." + p.Kind }
 // The setting pushdown is ignored, and disabled_pushdowns is kept. It is an error if
 // the statement is not a query, has side effects, or fails both with and without pushdown.
 func (c *Conn) Verify(ctx context.Context, sql string, args ...any) (_ *Verification, err error) {
+	ctx, leave, err := c.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	statement, err := c.bind(ctx, sql, args)
 	if err != nil {
 		return nil, err

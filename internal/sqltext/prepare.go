@@ -134,3 +134,11 @@ func (s Statement) outerKeyword(from int, words ...string) int {
 	}
 	return -1
 }
+
+// ChangesConnection reports whether the statement may be one whose effect ends with its connection.
+func (s Statement) ChangesConnection() bool {
+	if s.StartsWith("create") {
+		return s.at(1).is("temp", "temporary") || s.at(1).is("or") && s.at(3).is("temp", "temporary")
+	}
+	return s.BeginsTransaction() || s.StartsWith("use", "prepare") || s.StartsWith("set", "reset") && !s.at(1).is("global")
+}
