@@ -33,7 +33,7 @@ func newVerifyRunner(user *Conn) *verifyRunner {
 	conn, engine := *user, user.engine
 	engine.mu.Lock()
 	defer engine.mu.Unlock()
-	conn.engine = &Engine{db: engine.db, logger: engine.logger, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
+	conn.engine = &Engine{db: engine.db, gate: engine.gate, logger: engine.logger, sourceDefaults: engine.sourceDefaults, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
 	conn.engine.folders.Store(engine.folders.Load())
 	conn.pushdown = false
 	return &verifyRunner{user: user, conn: &conn}
