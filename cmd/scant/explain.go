@@ -69,7 +69,9 @@ func explainScript(ctx context.Context, conn *scant.Conn, statements []scant.Sta
 			}
 			continue
 		}
-		plan, err := conn.Explain(ctx, statement.SQL, options)
+		watched, stop := showProgress(ctx)
+		plan, err := conn.Explain(watched, statement.SQL, options)
+		stop()
 		if err != nil {
 			return err
 		}
@@ -91,6 +93,8 @@ func printPlan(plan *scant.Plan, out io.Writer) error {
 
 // execute runs a statement for its effect.
 func execute(ctx context.Context, conn *scant.Conn, sql string) error {
+	ctx, stop := showProgress(ctx)
+	defer stop()
 	rows, err := conn.Query(ctx, sql)
 	if err != nil {
 		return err

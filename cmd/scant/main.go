@@ -53,7 +53,8 @@ func run() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := newRootCommand()
-	root.SetOut(stdout{ctx})
+	root.SetOut(terminal.Results(stdout{ctx}, os.Stdout))
+	root.SetErr(terminal)
 	cmd, err := root.ExecuteContextC(ctx)
 	status, isStatus := errors.AsType[exitStatus](err)
 	switch {
@@ -79,6 +80,7 @@ func newRootCommand() *cobra.Command {
 		Use:   "scant",
 		Short: "One SQL query over many sources, each doing as little as it can",
 		Example: `  scant demo
+  scant --attach shop=sqlite:shop.db      # opens the shell
   scant query --attach pg=postgres://me@localhost/shop "SELECT * FROM pg.orders LIMIT 5"`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -87,7 +89,8 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand())
+	runsShell(root)
+	root.AddCommand(newShellCommand(), newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand())
 	addCompletionCommand(root)
 	return root
 }

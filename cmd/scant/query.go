@@ -15,7 +15,7 @@ import (
 func newQueryCommand() *cobra.Command {
 	var flags scriptFlags
 	var formatName string
-	options := output.Options{Terminal: stdoutIsTerminal()}
+	options := terminalOptions()
 	cmd := &cobra.Command{
 		Use:   "query [flags] [SQL]",
 		Short: "Run SQL and print the results",
@@ -48,6 +48,8 @@ func newQueryCommand() *cobra.Command {
 }
 
 func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output.Format, out io.Writer) error {
+	ctx, stop := showProgress(ctx)
+	defer stop()
 	rows, err := conn.Query(ctx, sql)
 	if err != nil || rows.Schema() == nil {
 		return err

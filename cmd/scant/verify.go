@@ -59,7 +59,9 @@ func verifyScript(cmd *cobra.Command, conn *scant.Conn, statements []scant.State
 			}
 			continue
 		}
-		verification, err := conn.Verify(ctx, statement.SQL)
+		watched, stop := showProgress(ctx)
+		verification, err := conn.Verify(watched, statement.SQL)
+		stop()
 		if err != nil {
 			return verdicts, err
 		}

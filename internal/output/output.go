@@ -26,6 +26,10 @@ type Options struct {
 	Terminal bool
 	// EscapeFormulas has csv put a ' before text that a spreadsheet could run.
 	EscapeFormulas bool
+	// Width is that of the screen which a table must fit, or zero.
+	Width int
+	// Records has a table drawn with a line for each value.
+	Records bool
 }
 
 // Formats are the names that Find takes.
@@ -36,7 +40,7 @@ func Names() string { return strings.Join(Formats, ", ") }
 
 // Find returns the format of that name.
 func Find(name string, options Options) (Format, error) {
-	formats := map[string]Format{"table": newTable, "csv": options.newCSV, "json": newJSON, "jsonl": newJSONL, "markdown": newMarkdown}
+	formats := map[string]Format{"table": options.newTable, "csv": options.newCSV, "json": newJSON, "jsonl": newJSONL, "markdown": newMarkdown}
 	if format, ok := formats[strings.ToLower(name)]; ok {
 		return format, nil
 	}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+)
+
+// plainLog writes log records as sentences, for a person at the prompt.
+type plainLog struct {
+	levels slog.Handler
+	attrs  []slog.Attr
+}
+
+func (l plainLog) Enabled(ctx context.Context, level slog.Level) bool {
+	return l.levels.Enabled(ctx, level)
+}
+func (l plainLog) WithGroup(string) slog.Handler { return l }
+
+func (l plainLog) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return plainLog{l.levels, slices.Concat(l.attrs, attrs)}
+}
+
+func (l plainLog) Handle(_ context.Context, record slog.Record) error {
+	line := strings.Replace(strings.ToLower(record.Level.String()), "warn", "warning", 1) + ": " + record.Message
+	attrs := slices.Clone(l.attrs)
+	for attr := range record.Attrs {
+		attrs = append(attrs, attr)
+	}
+	for _, attr := range attrs {
+		if attr.Key == "error" {
+			line += ": " + attr.Value.String()
+		} else {
+			line += " (" + attr.Key + " " + attr.Value.String() + ")"
+		}
+	}
+	tell("%s", line)
+	return nil
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"time"
+
+	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/screen"
+	"github.com/scant-sql/scant/internal/shell"
+)
+
+// converse reads and runs input until the user leaves. Ctrl-C stops only what is running.
+func (s *session) converse(ctx context.Context) error {
+	interrupts := make(chan os.Signal, 1)
+	signal.Reset(os.Interrupt) // It would end ctx.
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+
+	s.timer, s.pager = true, defaultPager()
+	s.completer.Commands = commandArguments()
+	s.greet()
+	read := newReader(s.completer, interrupts)
+	for {
+		s.completer.Names = names{s.engine, s.conn.Catalog()}
+		s.completer.Forget("")
+		takeBack := terminal.Lend()
+		input, err := read(ctx, output.Printable(cmp.Or(s.completer.Current, "scant"))+"> ")
+		takeBack()
+		switch {
+		case errors.Is(err, shell.ErrInterrupt):
+			continue
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		}
+
+		running, stop := signal.NotifyContext(ctx, os.Interrupt)
+		err = s.run(running, input)
+		interrupted := running.Err() != nil
+		stop()
+		switch {
+		case errors.Is(err, errQuit), errors.Is(err, errReaderLeft), ctx.Err() != nil:
+			return cmp.Or(err, ctx.Err())
+		case err != nil && interrupted:
+			s.complain("Cancelled.")
+		case err != nil:
+			s.complain(err.Error())
+		}
+	}
+}
+
+func (s *session) greet() {
+	attached := "No source is attached: try .attach NAME=URL, or FROM 'file.csv';"
+	if sources := s.conn.Catalog().Sources(); len(sources) > 0 {
+		attached = "Attached: " + strings.Join(sources, ", ") + ". SHOW TABLES; lists their tables."
+	}
+	s.say("End a statement with ; to run it. Type .help for more.\n%s", attached)
+}
+
+func (s *session) complain(message string) {
+	message = printableLines(message)
+	if width, _ := screen.Size(os.Stderr); width > 0 && useColour() {
+		first, rest, found := strings.Cut(message, "\n")
+		if message = "\r\x1b[K\x1b[31m" + first + "\x1b[0m"; found { // The wipe takes away an echoed ^C.
+			message += "\n" + rest
+		}
+	}
+	_, _ = fmt.Fprintln(terminal, message) // There is nowhere else to say so.
+}
+
+type reader func(ctx context.Context, prompt string) (string, error)
+
+// newReader returns a line editor, unless there is no screen to draw it on.
+func newReader(completer *shell.Completer, interrupts chan os.Signal) reader {
+	if !stdoutIsTerminal() || os.Getenv("TERM") == "dumb" {
+		return plainReader(interrupts)
+	}
+	history, err := shell.LoadHistory(shell.HistoryPath())
+	if err != nil {
+		tell("warning: %v", err)
+	}
+	return shell.NewEditor(history, completer, useColour()).Read
+}
+
+func plainReader(interrupts chan os.Signal) reader {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for stdin := bufio.NewReader(os.Stdin); ; {
+			line, err := stdin.ReadString('\n')
+			if err != nil {
+				return
+			}
+			lines <- line
+		}
+	}()
+	return func(ctx context.Context, prompt string) (input string, _ error) {
+		if len(interrupts) > 0 { // It was meant for the last query.
+			<-interrupts
+		}
+		for complete := false; !complete; prompt = "...> " {
+			fmt.Fprint(os.Stderr, prompt)
+			select {
+			case <-ctx.Done():
+				return "", ctx.Err()
+			case <-interrupts:
+				fmt.Fprintln(os.Stderr)
+				return "", shell.ErrInterrupt
+			case line, ok := <-lines:
+				if !ok {
+					return "", io.EOF
+				}
+				input += line
+				_, complete = shell.Cut(input)
+			}
+		}
+		return input, nil
+	}
+}
+
+func defaultPager() string {
+	if os.Getenv("TERM") == "dumb" {
+		return ""
+	}
+	for _, variable := range []string{"SCANT_PAGER", "PAGER"} {
+		if pager, set := os.LookupEnv(variable); set {
+			return pager
+		}
+	}
+	if _, err := exec.LookPath("less"); err == nil {
+		return "less"
+	}
+	return ""
+}
+
+// present has print write through the pager, and then says how long it took.
+func (s *session) present(ctx context.Context, print func(context.Context, io.Writer) error) error {
+	var progress scant.Progress
+	pager, ctx := terminal.Pager(scant.WithProgress(ctx, &progress), s.pager, s.out)
+	start := time.Now()
+	err := print(ctx, pager)
+	took := time.Since(start) - pager.Waited
+	closeErr := pager.Close()
+	if errors.Is(err, screen.ErrPagerClosed) && closeErr == nil {
+		s.say("Stopped before the last row, as the pager was closed.")
+		return nil
+	}
+	if err := cmp.Or(closeErr, err); err != nil || !s.timer {
+		return err
+	}
+	parts := []string{fmt.Sprintf("Time: %.1f ms", took.Seconds()*1000)}
+	if took >= time.Second {
+		parts[0] = fmt.Sprintf("Time: %.2f s", took.Seconds())
+	}
+	for _, work := range workOf(&progress) {
+		if work.Source != "information_schema" {
+			parts = append(parts, work.Source+": "+work.String())
+		}
+	}
+	separator := " · "
+	if width, _ := screen.Size(os.Stderr); len(strings.Join(parts, separator)) > width {
+		separator = "\n  "
+	}
+	tell("%s", strings.Join(parts, separator))
+	return nil
+}
