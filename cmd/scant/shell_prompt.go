@@ -16,6 +16,7 @@ import (
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/internal/output"
 	"github.com/scant-sql/scant/internal/screen"
+	"github.com/scant-sql/scant/internal/secret"
 	"github.com/scant-sql/scant/internal/shell"
 )
 
@@ -69,7 +70,7 @@ func (s *session) greet() {
 }
 
 func (s *session) complain(message string) {
-	message = printableLines(message)
+	message = printableLines(secret.Hide(message))
 	if width, _ := screen.Size(os.Stderr); width > 0 && useColour() {
 		first, rest, found := strings.Cut(message, "\n")
 		if message = "\r\x1b[K\x1b[31m" + first + "\x1b[0m"; found { // The wipe takes away an echoed ^C.
@@ -79,10 +80,10 @@ func (s *session) complain(message string) {
 	_, _ = fmt.Fprintln(terminal, message) // There is nowhere else to say so.
 }
 
-type reader func(ctx context.Context, prompt string) (string, error)
+type lineReader func(ctx context.Context, prompt string) (string, error)
 
 // newReader returns a line editor, unless there is no screen to draw it on.
-func newReader(completer *shell.Completer, interrupts chan os.Signal) reader {
+func newReader(completer *shell.Completer, interrupts chan os.Signal) lineReader {
 	if !stdoutIsTerminal() || os.Getenv("TERM") == "dumb" {
 		return plainReader(interrupts)
 	}
@@ -93,7 +94,7 @@ func newReader(completer *shell.Completer, interrupts chan os.Signal) reader {
 	return shell.NewEditor(history, completer, useColour()).Read
 }
 
-func plainReader(interrupts chan os.Signal) reader {
+func plainReader(interrupts chan os.Signal) lineReader {
 	lines := make(chan string)
 	go func() {
 		defer close(lines)

@@ -8,13 +8,16 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 // keptEntries is how many entries outlast a session.
 const keptEntries = 2000
 
-// secret finds a URL with a password, and a word for a secret that has a value near it.
-var secret = regexp.MustCompile(`(?is)://[^/\s@]*:[^\n]*@|(?:pass(?:word|wd|phrase)|pwd|secret|token|credential|authorization|bearer|signature|(?:api|access|private)[-_ ]?key).*['"=:$]|bearer\s`)
+// secretLike is wider than package secret, as a needless gap in the history costs little.
+// It finds a URL with a password, and a word for a secret that has a value near it.
+var secretLike = regexp.MustCompile(`(?is)://[^/\s@]*:[^\n]*@|(?:pass(?:word|wd|phrase)|pwd|secret|token|credential|authorization|bearer|signature|(?:api|access|private)[-_ ]?key).*['"=:$]|bearer\s`)
 
 // A History holds what was entered. Its file has one quoted entry a line, so that several
 // shells can append to it.
@@ -90,7 +93,7 @@ func (h *History) append(text string) error {
 // Write adds an entry. One that may hold a secret, or starts with a space, is not saved.
 func (h *History) Write(entry string) (int, error) {
 	h.entries = append(h.entries, strings.TrimRight(entry, " \n"))
-	if h.path == "" || strings.HasPrefix(entry, " ") || secret.MatchString(entry) {
+	if h.path == "" || strings.HasPrefix(entry, " ") || secretLike.MatchString(entry) || len(secret.In(entry)) > 0 {
 		return len(h.entries), nil
 	}
 	return len(h.entries), h.append(strconv.Quote(h.entries[len(h.entries)-1]) + "\n")
