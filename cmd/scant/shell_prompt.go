@@ -30,7 +30,7 @@ func (s *session) converse(ctx context.Context) error {
 	s.timer, s.pager = true, defaultPager()
 	s.completer.Commands = commandArguments()
 	s.greet()
-	read := newReader(s.completer, interrupts)
+	read := newLineReader(s.completer, interrupts)
 	for {
 		s.completer.Names = names{s.engine, s.conn.Catalog()}
 		s.completer.Forget("")
@@ -82,8 +82,8 @@ func (s *session) complain(message string) {
 
 type lineReader func(ctx context.Context, prompt string) (string, error)
 
-// newReader returns a line editor, unless there is no screen to draw it on.
-func newReader(completer *shell.Completer, interrupts chan os.Signal) lineReader {
+// newLineReader returns a line editor, unless there is no screen to draw it on.
+func newLineReader(completer *shell.Completer, interrupts chan os.Signal) lineReader {
 	if !stdoutIsTerminal() || os.Getenv("TERM") == "dumb" {
 		return plainReader(interrupts)
 	}

@@ -63,7 +63,10 @@ func TestShellEditsCompletesAndRemembers(t *testing.T) {
 	c.see("scant> dropped\nscant> SELECT 1 AS a;\n       SELECT\n            2 AS b;")
 	c.press("\r.attach pg=postgres://me:hunter2@127.0.0.1:1/x\r.detach pg\r")
 	c.see("2 AS b;\na\n1\nb\n2\nscant> .attach *\nAttached pg. *\nscant> .detach pg\nDetached pg.\nscant>")
-	c.press(ctrlD)
+	full := strings.Repeat("x", consoleWidth-len("scant> "))
+	c.press(full + "\rmore")
+	c.see("Detached pg.\nscant> " + full + "\n\n       more")
+	c.press(ctrlC + ctrlD)
 	c.wantExit(0)
 
 	c = startShell(t, home, []string{"NO_COLOR=1"})

@@ -34,7 +34,7 @@ func fit(columns []tableColumn, screen int) []int {
 }
 
 // cutLine returns the start of text that fills a width, and the rest. It cuts after a
-// space if there is one near, and never within a character.
+// space or comma if there is one near, and never within a character.
 func cutLine(text string, width int) (line, rest string) {
 	if len(text) <= width {
 		return text, ""
@@ -48,7 +48,7 @@ func cutLine(text string, width int) (line, rest string) {
 			}
 			return text[:end], text[end:]
 		}
-		if characters.Value() == " " && used > width/2 {
+		if (characters.Value() == " " || characters.Value() == ",") && used > width/2 {
 			afterSpace = characters.End()
 		}
 	}

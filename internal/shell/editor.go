@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
 	"syscall"
-	"unicode/utf8"
+	"time"
 
 	"github.com/mattn/go-runewidth"
 	"github.com/reeflective/readline"
@@ -30,6 +31,7 @@ type Editor struct {
 	line      *readline.Shell
 	completer *Completer
 	colour    bool
+	prompt    string
 	// cooked is the terminal's state outside Read.
 	cooked *term.State
 	// menu is shown below the input for as long as that is menuFor.
@@ -66,13 +68,25 @@ func NewEditor(history *History, completer *Completer, colour bool) *Editor {
 		_, complete := Cut(string(input))
 		return complete
 	}
-	line.SyntaxHighlighter = func(input []rune) string {
-		if colour {
-			return highlight(string(input)) + spareRows
-		}
-		return string(input) + spareRows
-	}
+	line.SyntaxHighlighter = e.draw
 	return e
+}
+
+func (e *Editor) draw(runes []rune) string {
+	input := string(runes)
+	plain := strings.Split(input, "\n")
+	if e.colour {
+		input = highlight(input)
+	}
+	lines := strings.Split(input, "\n")
+	width, _ := screen.Size(os.Stdout)
+	for i, line := range plain[:len(plain)-1] {
+		// The library counts a further row for a line that just fills one, and draws a tab as five spaces.
+		if used := runewidth.StringWidth(e.prompt + strings.ReplaceAll(line, "\t", "     ")); width > 0 && used%width == 0 {
+			lines[i] += " "
+		}
+	}
+	return strings.Join(lines, "\n") + spareRows
 }
 
 // Read returns whole statements and commands, or io.EOF after Ctrl-D. If ctx ends first,
@@ -82,7 +96,7 @@ func (e *Editor) Read(ctx context.Context, prompt string) (input string, err err
 		return "", err
 	}
 	e.line.Prompt.Primary(func() string { return prompt })
-	e.menu = ""
+	e.prompt, e.menu = prompt, ""
 	var typed string
 	done := make(chan error, 1)
 	go func() {
@@ -110,7 +124,14 @@ func (e *Editor) suspend() {
 		return
 	}
 	e.leaveTerminal()
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
 	_ = syscall.Kill(0, syscall.SIGTSTP)
+	select {
+	case <-continued:
+	case <-time.After(time.Second): // Without job control, nothing stops.
+	}
 	_ = term.Restore(int(os.Stdin.Fd()), raw)
 	fmt.Print("\x1b[?2004h")
 	e.line.Display.PrintPrimaryPrompt()
@@ -145,77 +166,4 @@ func typable(text string) string {
 		lines[i] = strings.Join(cells, "\t")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// complete types what all the choices share, and lists them if there are several.
-func (e *Editor) complete() {
-	input, at := []rune(*e.line.Line()), e.line.Cursor().Pos()
-	before, after := string(input[:at]), string(input[at:])
-	found := e.completer.complete(before, after)
-	if shared := sharedStart(found.choices); !found.partial && shared != "" && len(shared) >= len(before)-found.start {
-		before = before[:found.start] + shared
-		e.line.History.Save()
-		e.line.Line().Set([]rune(before + after)...)
-		e.line.Cursor().Set(utf8.RuneCountInString(before))
-	}
-	width, height := screen.Size(os.Stdout)
-	var lines []string
-	if len(found.choices) > 1 || found.partial {
-		lines = inColumns(found.choices, width-1, max(1, height/3))
-	}
-	if found.note != "" {
-		lines = append(lines, runewidth.Truncate(output.Printable(found.note), width-1, "…"))
-	}
-	e.menu, e.menuFor = strings.Join(lines, "\r\n"), before+after
-}
-
-func (e *Editor) hint(line []rune, _ int) []rune {
-	input := string(line)
-	if e.menu != "" && input == e.menuFor {
-		return []rune(e.menu)
-	}
-	if !strings.HasSuffix(input, "\n") {
-		return nil
-	}
-	if _, complete := Cut(input); complete {
-		return nil
-	}
-	hint := "(" + awaited(input) + "; Ctrl-C drops it)"
-	if e.colour {
-		hint = "\x1b[2m" + hint + "\x1b[0m"
-	}
-	return []rune(hint)
-}
-
-// sharedStart ignores case, and spells the start as the first choice does.
-func sharedStart(choices []string) string {
-	if len(choices) == 0 {
-		return ""
-	}
-	shared := []rune(choices[0])
-	for _, choice := range choices {
-		for !hasPrefixFold(choice, string(shared)) {
-			shared = shared[:len(shared)-1]
-		}
-	}
-	return string(shared)
-}
-
-func inColumns(choices []string, width, height int) (lines []string) {
-	widest := 0
-	for _, choice := range choices {
-		widest = max(widest, runewidth.StringWidth(choice)+2)
-	}
-	across := max(1, width/max(1, widest))
-	for ; len(choices) > 0 && len(lines) < height; choices = choices[min(across, len(choices)):] {
-		var line strings.Builder
-		for _, choice := range choices[:min(across, len(choices))] {
-			line.WriteString(runewidth.FillRight(choice, widest))
-		}
-		lines = append(lines, runewidth.Truncate(strings.TrimRight(line.String(), " "), width, "…"))
-	}
-	if len(choices) > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", len(choices)))
-	}
-	return lines
 }
