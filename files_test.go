@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,9 @@ func TestSavedFilesReadAsCleanOnes(t *testing.T) {
 	c.wantPlan("FROM 'german.csv'", `Detected: german.csv: the delimiter ";"`, `decimal commas in "price"`, "!copy")
 	c.wantPlan("FROM 'sheet.csv'", "Read read_csv_auto(sheet.csv)", "2 lines skipped", "2 empty rows dropped", "tidied copy", "!scant-")
 	c.wantPlan("FROM 'clean.csv'", "!Detected")
+
+	c.exec("CREATE TABLE kept AS FROM 'sheet.csv'", "INSERT INTO kept FROM 'german.csv'", "COPY (FROM 'sheet.csv') TO 'out.csv'")
+	c.wantTexts("(FROM kept UNION ALL FROM 'out.csv')", slices.Repeat(cleanRows, 3)...)
 
 	c.exec("CREATE SCHEMA german", "CREATE TABLE german.csv AS SELECT 'a table'")
 	c.wantTexts("german.csv", "a table")

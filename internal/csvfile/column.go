@@ -40,8 +40,8 @@ type column struct {
 	// unusual is the first value that is not plain.
 	unusual                         witness
 	hasPlain, fine, dressed, strong bool
-	// pointed is set by a value like 1.234.
-	pointed bool
+	// pointed is set by a value like 1.234, padded by one like 1.200, and whole by one like 7.
+	pointed, padded, whole bool
 	// shape is that of the dates that are not plain, and doubtful that of the ambiguous one.
 	shape, doubtful shape
 
@@ -95,6 +95,7 @@ func (c *column) observe(field []byte, line int) {
 	switch {
 	case v.plain:
 		c.hasPlain, c.pointed = true, c.pointed || v.ambiguous
+		c.padded, c.whole = c.padded || v.ambiguous && field[len(field)-1] == '0', c.whole || !v.fine
 	case !c.unusual.seen():
 		c.unusual.note(line, field)
 		c.shape = v.shape

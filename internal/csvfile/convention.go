@@ -46,7 +46,7 @@ func (s *survey) settleNumbers() (warnings []string, err error) {
 			c.read = decimalPoint
 		case evidence == decimalPoint, evidence == decimalComma && (!commas || c.unusual.seen()):
 			c.read = evidence
-		case evidence == 0 && !semicolons && !c.unusual.seen():
+		case evidence == 0 && !semicolons && !c.unusual.seen() && (!c.padded || !c.whole): // Who writes decimals as 1.200 writes 7 as 7.000.
 			c.read = decimalPoint
 		default:
 			return nil, fmt.Errorf("%s, where the mark could be decimal or group thousands: set decimal_separator = '.' or decimal_separator = ','", c.at(c.ambiguous))

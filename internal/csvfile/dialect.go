@@ -85,6 +85,10 @@ func chooseQuotes(r *reader, options Options, delimiter string) trial {
 
 func try(r *reader, d dialect) trial {
 	t := trial{dialect: d, rows: r.firstRecords(d, layoutRows), width: 1}
+	// A quote that the end of the head cuts short is no fault.
+	if last := slices.IndexFunc(t.rows, func(row record) bool { return row.misquoted }); last > 0 && !r.atEnd && t.opensQuote(t.rows[last]) {
+		t.rows = t.rows[:last]
+	}
 	counts := map[int]int{}
 	var fields, typed float64
 	for i, row := range t.rows {
@@ -100,10 +104,6 @@ func try(r *reader, d dialect) trial {
 		}
 	}
 	t.typed = typed / max(fields, 1)
-	// A quote that the end of the head cuts short is no fault.
-	if last := slices.IndexFunc(t.rows, func(row record) bool { return row.misquoted }); last > 0 && !r.atEnd && t.opensQuote(t.rows[last]) {
-		t.rows = t.rows[:last]
-	}
 	return t
 }
 

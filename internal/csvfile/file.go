@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -105,7 +106,7 @@ func (f *file) writeCopy(ctx context.Context, request *Request, to io.Writer) er
 		_, err = io.Copy(to, o)
 		return err
 	}
-	return f.survey.tidy(newReader(ctx, o, f.survey.dialect), to)
+	return f.survey.tidy(newReader(ctx, o, f.survey.dialect), bufio.NewWriterSize(to, bufferSize))
 }
 
 // options returns, as SQL, those with which DuckDB reads the file or its copy. They leave its

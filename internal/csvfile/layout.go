@@ -38,6 +38,9 @@ func findLayout(r *reader, options Options) (layout, error) {
 		return layout{}, err
 	}
 
+	if bytes.HasPrefix(r.rest, []byte("```")) && !options.has("skip") {
+		return layout{}, fmt.Errorf("line %d is a Markdown code fence: delete it, and the one at the end", r.lines+1)
+	}
 	t := chooseDialect(r, options, declared)
 	l := layout{dialect: t.dialect, skip: skip}
 	rows := withoutEmpty(t.rows)

@@ -39,10 +39,8 @@ func (f field) trimmed() []byte {
 
 func (f field) isEmpty() bool { return len(f.trimmed()) == 0 }
 
-// isEmpty is true of a blank line, and of bare separators. A lone "" is a value.
-func (r *record) isEmpty() bool {
-	return r.used() == 0 && (len(r.fields) > 1 || !r.fields[0].quoted)
-}
+// isEmpty is true of a blank line, and of bare separators and quotes.
+func (r *record) isEmpty() bool { return r.used() == 0 }
 
 // used counts the fields up to the last that holds something.
 func (r *record) used() int {

@@ -1,13 +1,16 @@
 package csvfile
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,7 +134,10 @@ func TestTitlesEmptyRowsAndTotals(t *testing.T) {
 		{"Sales,,\na,b,c\n1,2,3\n", `"skip": 0`, "as it is"},
 		{"a;b\n1;2\n;\n\"\";\"\"\n  \n3;4\n;\n", "", "a,b\n1,2\n3,4\n"},
 		{"a;b\n1;2\n;\n\n3;4\n", `"keep_empty_rows": true`, "a,b\n1,2\n,\n,\n3,4\n"},
-		{"n\n1\n\n2\n", "", "n\n1\n2\n"},
+		{"n\n1\n\n\"\"\n2\n", "", "n\n1\n2\n"},
+		{"n\nx\n\"\"\n", `"allow_quoted_nulls": false`, "as it is"},
+		{"Sales\n\"\"\nn\n1\n2\n", "", "as it is skip=2"},
+		{"```csv\nn\n1\n```\n", "", "error: line 1 is a Markdown code fence…"},
 		{"a,b\n", `"keep_empty_rows": "maybe"`, "error: the option keep_empty_rows takes true or false"},
 		{"a,b\n1,2\n# checked\n3,4\n", "", "a,b\n1,2\n3,4\n"},
 		{"a,b,c\n1,2,3\n## up, down\n", "", "a,b,c\n1,2,3\n"},
@@ -152,6 +158,8 @@ func TestNumbers(t *testing.T) {
 		{"a;b\n1,5;1.200\n", `"types": {"B": "varchar"}`, "as it is decimal_separator=',' delim=';'"},
 		{"a;b\n1,5;1.200\n", `"all_varchar": true`, "as it is delim=';'"},
 		{"a;b\nx;1.234\n", "", `error: line 2 has "1.234" in column "b", where the mark could be decimal or group thousands: set decimal_separator = '.' or decimal_separator = ','`},
+		{"a\tb\nx\t1.200\ny\t7\n", "", `error: line 2 has "1.200" in column "b"…`},
+		{"a\tb\nx\t1.200\ny\t7.000\n", "", "as it is delim='\t'"},
 		{"a,b\nx,\"1,234\"\n", "", `error: line 2 has "1,234" in column "b"…`},
 		{"a;b\nx;1.234\n", `"decimal_separator": "."`, "as it is delim=';'"},
 		{"a;b\nx;1.234\ny;2,5\n", `"decimal_separator": ","`, "a,b\nx,1234\ny,\"2,5\"\n"},
@@ -269,18 +277,42 @@ func TestCopiesFollowTheirFilesAndAreRemoved(t *testing.T) {
 	}
 }
 
-// FuzzRead checks that no file causes a panic, and that each refusal names a line.
-func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"T;;\n;;\na;b;c\n1.234,5;13/02/2024 1:05 PM;\"x\"\"\"\r\n", "a,b\n(1.5),2 Jan 24\nTotal,3", "sep=|\n#\n'a'|\\\n"} {
-		f.Add(seed)
+func TestAnyTextIsReadOrRefusedByLine(t *testing.T) {
+	pieces := []string{
+		",", ",", ";", ";", "\t", "\n", "\n", "\n", "\r\n", "\r", `"`, `""`, "'", `\`, " ", "#", "# ", "a", "b", "Total", "1", "0", "234", ".", "-", "(", ")", "−", "e",
+		"$", "01/02/2024", "13.02.24", "2024-01-02", "2 Jan 24", " 1:05", " PM", "sep=",
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		store := newStore(t)
-		request := Request{Paths: []string{save(t, "x.csv", content)}, Rows: AllRows}
-		if _, err := store.Read(t.Context(), request); err != nil && !strings.Contains(err.Error(), ": line ") {
-			t.Errorf("an error without a line: %v", err)
+	choices := []string{
+		"", "", `"null_padding": true`, `"ignore_errors": true`, `"header": false, "keep_empty_rows": true`, `"skip": 1`, `"comment": "#"`,
+		`"delim": ", "`, `"quote": ""`, `"keep_total_row": false`, `"decimal_separator": ","`, `"types": ["DATE", "DOUBLE"]`,
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 30_000 {
+		var content []byte
+		for range random.IntN(25) {
+			content = append(content, pieces[random.IntN(len(pieces))]...)
 		}
-	})
+		var options Options
+		if err := json.Unmarshal([]byte("{"+choices[random.IntN(len(choices))]+"}"), &options); err != nil {
+			t.Fatal(err)
+		}
+		read := func(d dialect) *reader {
+			return &reader{dialect: d, ctx: t.Context(), source: bytes.NewReader(content), buffer: make([]byte, 32)}
+		}
+		s, err := newSurvey(read(dialect{}), options, false)
+		if err == nil {
+			err = s.read(AllRows)
+		}
+		if err == nil {
+			_, err = s.judge()
+		}
+		if err == nil {
+			err = s.tidy(read(s.dialect), bufio.NewWriterSize(io.Discard, 16))
+		}
+		if err != nil && !errors.Is(err, errUnquoted) && !strings.HasPrefix(err.Error(), "line ") {
+			t.Fatalf("%q: an error without a line: %v", content, err)
+		}
+	}
 }
 
 func BenchmarkCleanFile(b *testing.B) {

@@ -59,7 +59,7 @@ func (s *survey) roleOf(row *record) role {
 	switch {
 	case s.comment != 0 && len(row.raw) > 0 && row.raw[0] == s.comment:
 		return remark
-	case row.isEmpty():
+	case row.isEmpty() && (!s.options.isOff("allow_quoted_nulls") || bytes.IndexByte(row.raw, s.quote) < 0):
 		return emptyRow
 	case len(row.fields) == s.width && !row.misquoted:
 		return tableRow

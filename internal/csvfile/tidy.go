@@ -22,11 +22,10 @@ func (s *survey) tidyDialect() dialect {
 }
 
 // tidy writes the surveyed table as a clean file. r is at the start of the same text.
-func (s *survey) tidy(r *reader, to io.Writer) error {
+func (s *survey) tidy(r *reader, out *bufio.Writer) error {
 	if err := r.skipLines(s.skip); err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(to, bufferSize)
 	d, keepsEmpty := s.tidyDialect(), s.options.isOn(keepEmptyRows)
 	mark := append([]byte(s.options.Text("decimal_separator")), '.')[0]
 	width := s.keptWidth()

@@ -65,7 +65,7 @@ func (s *survey) judge() (v verdict, err error) {
 			return v, fmt.Errorf("%s, which holds %s above it: set %s, or name the value in nullstr", c.at(c.stray), kind, c.asText())
 		case wasTyped && c.fine && !c.sampledFine:
 			v.widensLate = true
-		case !wasTyped && c.strays > 0 && c.typed > 2*c.strays && !c.codes:
+		case !wasTyped && c.strays > 0 && c.typed >= 2*c.strays && !c.codes:
 			v.warnings = append(v.warnings, fmt.Sprintf("%s, so its %s are read as text: name the value in nullstr, or set %s", c.at(c.stray), kind, c.asText()))
 		case c.amounts > 0 && c.amounts == c.strays:
 			v.warnings = append(v.warnings, fmt.Sprintf("%s, which is read as text because of its unit: convert it in the query, and set %s", c.at(c.stray), c.asText()))
