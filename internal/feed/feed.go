@@ -53,7 +53,7 @@ type Stats struct {
 // A Group is the streams of one query.
 type Group struct {
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	// mu keeps a stream from starting while Wait begins.
 	mu      sync.Mutex
 	running sync.WaitGroup
@@ -61,18 +61,18 @@ type Group struct {
 
 // NewGroup returns a group whose streams stop when ctx ends.
 func NewGroup(ctx context.Context) *Group {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	return &Group{ctx: ctx, cancel: cancel}
 }
 
 // Stop tells every stream to stop, and wakes whoever waits for one.
-func (g *Group) Stop() { g.cancel() }
+func (g *Group) Stop() { g.cancel(nil) }
 
 // Wait stops every stream and returns when all their reads have. A stream that is
 // opened later never reaches its source.
 func (g *Group) Wait() {
 	g.mu.Lock()
-	g.cancel()
+	g.cancel(nil)
 	g.mu.Unlock()
 	g.running.Wait()
 }

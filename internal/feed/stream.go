@@ -17,6 +17,10 @@ import (
 // lazyRows is how many rows a lazy stream hands over before it reads ahead.
 const lazyRows = 64 << 10
 
+// failureGrace is how long a query may go on beside a scan that has failed. It may never
+// need those rows, but most likely it is only busy with others, perhaps for hours.
+const failureGrace = 2 * time.Second
+
 // errEnough ends the reading of a feed that has reached MaxRows.
 var errEnough = errors.New("the query has enough rows")
 
@@ -27,11 +31,14 @@ var errEnough = errors.New("the query has enough rows")
 // bound both the read-ahead and the memory. A lazy stream starts with none, and
 // with one worker.
 type Stream struct {
-	feed    Feed
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	credits chan struct{}
-	batches chan arrow.RecordBatch
+	group     *Group
+	feed      Feed
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	closed    chan struct{}
+	closeOnce sync.Once
+	credits   chan struct{}
+	batches   chan arrow.RecordBatch
 	// err is set before batches is closed.
 	err error
 
@@ -47,7 +54,7 @@ type Stream struct {
 
 // Open starts reading a feed. The stream must be closed.
 func (g *Group) Open(feed Feed) *Stream {
-	s := &Stream{feed: feed, maxWorkers: feed.parallelism()}
+	s := &Stream{group: g, feed: feed, closed: make(chan struct{}), maxWorkers: feed.parallelism()}
 	s.ctx, s.stop = context.WithCancelCause(g.ctx)
 	// Each channel has room for the read-ahead and for the batch being waited on.
 	s.credits = make(chan struct{}, s.readAhead()+1)
@@ -65,7 +72,20 @@ func (g *Group) Open(feed Feed) *Stream {
 
 // Next returns the next batch, which has rows and which the caller releases, or
 // io.EOF. It is not safe for concurrent use.
+//
+// A source's failure stops the whole group, because DuckDB reports an error only when
+// all its threads are back, and one may be waiting for another source.
 func (s *Stream) Next() (arrow.RecordBatch, error) {
+	batch, err := s.next()
+	if isFailure(err) {
+		s.group.cancel(err)
+	}
+	return batch, err
+}
+
+func isFailure(err error) bool { return err != nil && err != io.EOF && err != context.Canceled }
+
+func (s *Stream) next() (arrow.RecordBatch, error) {
 	s.grant(1)
 	select {
 	case batch, ok := <-s.batches:
@@ -80,7 +100,10 @@ func (s *Stream) Next() (arrow.RecordBatch, error) {
 }
 
 // Close stops the reading. It does not wait for the source: Group.Wait does.
-func (s *Stream) Close() { s.stop(context.Canceled) }
+func (s *Stream) Close() {
+	s.stop(context.Canceled)
+	s.closeOnce.Do(func() { close(s.closed) })
+}
 
 func (s *Stream) receive(batch arrow.RecordBatch, ok bool) (arrow.RecordBatch, error) {
 	if !ok {
@@ -135,6 +158,15 @@ func (s *Stream) run() {
 		s.err = io.EOF
 	}
 	close(s.batches)
+
+	if isFailure(s.err) && !s.feed.Lazy {
+		select {
+		case <-time.After(failureGrace):
+			s.group.cancel(s.err)
+		case <-s.closed:
+		case <-s.group.ctx.Done():
+		}
+	}
 }
 
 func (s *Stream) work() {

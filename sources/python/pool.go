@@ -46,7 +46,7 @@ func (p *pool) takeIdle() (*worker, error) {
 	for len(p.idle) > 0 {
 		w := p.idle[len(p.idle)-1]
 		p.idle = p.idle[:len(p.idle)-1]
-		if !w.ended.Load() {
+		if w.isRunning() {
 			return w, nil
 		}
 	}

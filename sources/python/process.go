@@ -69,6 +69,11 @@ func (p *process) kill() {
 	<-p.reaped
 }
 
+// isRunning also asks the system, as the goroutine that reaps may lag behind.
+func (p *process) isRunning() bool {
+	return !p.ended.Load() && p.cmd.Process.Signal(syscall.Signal(0)) == nil
+}
+
 func (p *process) killGroup() {
 	if !p.ended.Swap(true) {
 		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) // It fails only if all are gone.
