@@ -50,7 +50,8 @@ func run() int {
 	// After the first signal has begun to stop the sources, a second ends the process.
 	context.AfterFunc(ctx, stop)
 	// A closed pipe then fails a write, so the sources are stopped in that case too.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// So does a file that outgrows its limit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGXFSZ)
 
 	root := newRootCommand()
 	root.SetOut(terminal.Results(stdout{ctx}, os.Stdout))

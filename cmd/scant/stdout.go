@@ -36,6 +36,9 @@ func (s stdout) Write(text []byte) (int, error) {
 	if errors.Is(err, syscall.EPIPE) {
 		return 0, errReaderLeft
 	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EFBIG) || errors.Is(err, syscall.EDQUOT) {
+		return 0, fmt.Errorf("the results are cut short: %w; make room, or write to another disk", err)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("write the results: %w", err)
 	}

@@ -143,5 +143,5 @@ func (c *Conn) explainError(ctx context.Context, message string) error {
 	case failure != nil && strings.Contains(message, callbackFailed):
 		return failure
 	}
-	return Error(strings.TrimSpace(message)).withoutSecretsOf(c.sql)
+	return Error(adviseOnDisk(strings.TrimSpace(message))).withoutSecretsOf(c.sql)
 }
