@@ -5,7 +5,7 @@ VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
 BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned --keep .build/bench/postgres .build/bin/bench -bare .build/bin/bare
 
-.PHONY: build demo dist test test-install test-random test-paimon fuzz lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo dist test test-install test-race test-race-quick test-faults test-soak test-random test-paimon fuzz lint bench bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
@@ -20,7 +20,6 @@ test:
 	scripts/python-env.sh pyspark
 	scripts/clients-env.sh
 	$(SERVERS) go test -timeout 30m ./...
-	GOEXPERIMENT=cgocheck2 go test -run 'Bridge|Cancelling|FailingSource' .
 	cd examples/files && go test ./...
 	$(VENV)/pytest -q python
 	.build/venv-pyspark/bin/pytest -q python
@@ -28,11 +27,29 @@ test:
 test-install: python-env
 	scripts/test-install.sh
 
+# One build serves both checks. The detector's own memory would spoil the soak.
+RACE := GOEXPERIMENT=cgocheck2 $(SERVERS) go test -race
+test-race: python-env
+	$(RACE) -timeout 2h -skip TestSoak ./...
+
+CONCURRENT := Bridge|Cancel|FailingSource|BreakingOff|Together|SameTime|AFilesKeys|WaysToWrite|OneSourceStops|WorkerThatIsKilled|FaultsOfS3
+CONCURRENT := $(CONCURRENT)|^TestFaults$$|Stall|Watch|Deadlock|OneSnapshot|RangesComeInOrder|Hurried|PausedReads|RetainedColumns|LimitStopsTheMerge|WarehouseOnS3
+test-race-quick: python-env
+	$(RACE) -run '$(CONCURRENT)' -skip 'TestFaults/mariadb' . ./sources/paimon ./sources/python ./sources/sqldb/...
+
 # Long runs, of which `make test` has a quick form.
 SEED := 0
 QUERIES := 100000
 test-random: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestRandomQueries . -random.seed $(SEED) -random.queries $(QUERIES)
+
+OFFSETS := 300
+test-faults:
+	SCANT_FAULT_OFFSETS=$(OFFSETS) $(SERVERS) go test -v -timeout 2h -run '^TestFaults(OnS3)?$$' ./sources/sqldb/postgres ./sources/sqldb/mysql ./sources/paimon
+
+SOAK := 10000
+test-soak: python-env
+	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestSoak . -soak.queries $(SOAK)
 
 HISTORIES := 200:600
 test-paimon:
