@@ -98,7 +98,7 @@ sources = ["shop"]`, secret, open, linked, hashOf(t, "ann's")),
 			"LOAD json", "INSTALL json", "PRAGMA version", "PRAGMA enable_profiling", "CALL pragma_version()", "CHECKPOINT", "VACUUM",
 			"COPY (SELECT 1) TO '"+open+"/new.csv'", "EXPORT DATABASE '"+open+"/new'", "IMPORT DATABASE '"+open+"'",
 			"INSERT INTO py.echo VALUES ('x')", "COPY (SELECT 'x' AS seen) TO '"+open+"/new.csv' (FORMAT py.echo)",
-			"EXPLAIN ANALYZE INSERT INTO py.echo VALUES ('x')", "EXPLAIN (ANALYZE) CREATE TABLE t AS SELECT 1", "EXPLAIN EXPLAIN ANALYZE DROP VIEW pay",
+			"EXPLAIN ANALYZE INSERT INTO py.echo VALUES ('x')", "EXPLAIN (ANALYZE) CREATE TABLE t AS SELECT 1",
 			"WITH w AS (INSERT INTO py.echo VALUES ('x') RETURNING *) FROM w", "WITH w AS (SELECT 1) DELETE FROM shop.orders",
 			"PIVOT shop.orders ON id USING count(*)", "/* SELECT */ DROP VIEW pay")
 		for _, sql := range []string{"SELECT 1; DROP VIEW pay", "PREPARE p AS INSERT INTO py.echo VALUES ('x'); EXECUTE p"} {

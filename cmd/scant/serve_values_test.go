@@ -121,7 +121,7 @@ func TestServedParametersArePushedLikeLiterals(t *testing.T) {
 	}
 
 	t.Run("types are described", func(t *testing.T) {
-		described, err := conn.Prepare(t.Context(), "", "SELECT id + $1, amount, $2 FROM pg.orders WHERE placed = $3 AND token = $4 AND id = ANY($5)")
+		described, err := conn.Prepare(t.Context(), "", "SELECT id + $1, amount, $2 FROM pg.orders WHERE placed = $3 AND token = $4::uuid AND id = ANY($5)")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -90,7 +90,7 @@ func (r *Reads) walk(value any, ctes []string) {
 		case hasCTEs:
 			r.query(value, kind, ctes)
 			return
-		case hasAlias && !isExpression:
+		case hasAlias && !isExpression && kind != "":
 			r.table(value, kind, ctes)
 		case text(value, "function_name") != "":
 			r.Functions = append(r.Functions, fold(text(value, "function_name")))

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"math/big"
@@ -29,10 +30,24 @@ var castTypes = map[uint32]struct{ name, example string }{
 	pgtype.VarbitOID:      {"BIT", "1"},
 }
 
+// plainTypes name the rest, for a NULL or an empty array.
+var plainTypes = map[uint32]string{
+	pgtype.BoolOID: "BOOLEAN", pgtype.Int2OID: "SMALLINT", pgtype.Int4OID: "INTEGER", pgtype.Int8OID: "BIGINT",
+	pgtype.Float4OID: "FLOAT", pgtype.Float8OID: "DOUBLE", pgtype.ByteaOID: "BLOB",
+}
+
 // A parameterType is a type id, and whether the client chose it.
 type parameterType struct {
 	oid      uint32
 	declared bool
+}
+
+// typed gives a type to a value that shows none. suffix is [] for a list.
+func (t parameterType) typed(value any, suffix string) any {
+	if name := cmp.Or(plainTypes[t.oid], castTypes[t.oid].name); name != "" {
+		return literal.Typed{Type: name + suffix, Value: value}
+	}
+	return value
 }
 
 // Example returns some value of a type, in the form that Session.Execute is given.
@@ -51,11 +66,10 @@ func Example(oid uint32, declared bool) any {
 // decode returns a parameter as a value for package literal. Text of no type stays
 // a string, which like a quoted literal takes the type of what it meets.
 func (t parameterType) decode(format int16, data []byte) (any, error) {
-	if data == nil {
-		return nil, nil
-	}
 	if element, ok := elementTypes[t.oid]; ok {
 		return parameterType{element, t.declared}.decodeArray(format, data)
+	} else if data == nil {
+		return t.typed(nil, ""), nil
 	}
 	text := string(data)
 	if format == pgtype.BinaryFormatCode {

@@ -11,6 +11,9 @@ const maxDimensions = 6
 
 // decodeArray reads an array of t as a list, or as lists of lists.
 func (t parameterType) decodeArray(format int16, data []byte) (any, error) {
+	if data == nil {
+		return t.typed(nil, "[]"), nil
+	}
 	split, code := splitTextArray, codeBadText
 	if format == pgtype.BinaryFormatCode {
 		split, code = splitBinaryArray, codeBadBinary
@@ -24,12 +27,15 @@ func (t parameterType) decodeArray(format int16, data []byte) (any, error) {
 		return nil, Errorf(code, "it is not an array of %s", typeName(t.oid))
 	}
 	values := make([]any, len(elements))
+	if count == 0 {
+		return t.typed(values, "[]"), nil
+	}
 	for i, element := range elements {
 		if values[i], err = t.decode(format, element); err != nil {
 			return nil, err
 		}
 	}
-	for depth := len(lengths) - 1; depth > 0 && count > 0; depth-- {
+	for depth := len(lengths) - 1; depth > 0; depth-- {
 		var lists []any
 		for ; len(values) > 0; values = values[lengths[depth]:] {
 			lists = append(lists, values[:lengths[depth]])
@@ -41,15 +47,13 @@ func (t parameterType) decodeArray(format int16, data []byte) (any, error) {
 
 // compact gives a list of plain integers its own type, for which the constant is much shorter.
 func compact(values []any) any {
-	if len(values) > 0 {
-		switch values[0].(type) {
-		case int16:
-			return allOf[int16](values)
-		case int32:
-			return allOf[int32](values)
-		case int64:
-			return allOf[int64](values)
-		}
+	switch values[0].(type) {
+	case int16:
+		return allOf[int16](values)
+	case int32:
+		return allOf[int32](values)
+	case int64:
+		return allOf[int64](values)
 	}
 	return values
 }

@@ -3,6 +3,7 @@ package pgwire
 import (
 	"fmt"
 	"math"
+	"strings"
 	"sync"
 	"time"
 
@@ -59,6 +60,10 @@ func binaryToText(oid uint32, data []byte) (string, error) {
 			return string(appendOffset(appendClock(nil, int64(micros)), -int64(int32(network.Uint32(data[8:]))))), nil
 		}
 		return "", Errorf(codeBadBinary, "it is not a time of day")
+	case pgtype.NumericOID:
+		if len(data) == 8 && network.Uint16(data) == 0 && network.Uint16(data[4:]) == 0 { // pgtype drops a zero's scale.
+			return "0." + strings.Repeat("0", min(38, int(network.Uint16(data[6:])))), nil
+		}
 	case pgtype.IntervalOID:
 		return fmt.Sprintf("%d months %d days %d microseconds", int32(network.Uint32(data[12:])), int32(network.Uint32(data[8:])), int64(network.Uint64(data))), nil
 	}

@@ -39,6 +39,8 @@ type Column struct {
 	Type uint32
 	// Modifier is PostgreSQL's atttypmod, -1 for none.
 	Modifier int32
+	// onlyNulls is set for the type of a bare NULL, which can pass for any other.
+	onlyNulls bool
 }
 
 // A Result is a running statement.

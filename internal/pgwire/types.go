@@ -68,7 +68,7 @@ func typeSize(oid uint32) int16 {
 // plain values is an array, and anything nested deeper is json.
 func ColumnOf(field arrow.Field) Column {
 	name, _ := field.Metadata.GetValue(typeKey)
-	column := Column{Name: field.Name, Type: typeOf(field.Type, name), Modifier: -1}
+	column := Column{Name: field.Name, Type: typeOf(field.Type, name), Modifier: -1, onlyNulls: field.Type.ID() == arrow.NULL}
 	if decimal, ok := field.Type.(*arrow.Decimal128Type); ok && name != "HUGEINT" {
 		column.Modifier = (decimal.Precision<<16 | decimal.Scale) + 4
 	}
@@ -98,6 +98,9 @@ func typeOf(typ arrow.DataType, name string) uint32 {
 // canSendAs reports whether a column's values can be written in the type that the
 // client was promised. The two can differ when a parameter's value decides the type.
 func canSendAs(promised, actual Column) bool {
+	if actual.onlyNulls {
+		return true
+	}
 	isInteger := slices.Contains([]uint32{pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID}, actual.Type)
 	switch promised.Type {
 	case actual.Type, pgtype.TextOID:
