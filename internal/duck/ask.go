@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,9 @@ import (
 func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, error) {
 	if !utf8.ValidString(script) {
 		return nil, errors.New("the SQL is not valid UTF-8: save it in that encoding")
+	}
+	if statements := c.db.splits.get(script); statements != nil && ctx.Err() == nil {
+		return slices.Clone(statements), nil
 	}
 	rows, err := c.queryTexts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, script)
 	if IsAborted(err) { // ROLLBACK must still be read.
@@ -39,7 +43,9 @@ func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, e
 		}
 		tokens[i] = sqltext.Token{Start: start, Kind: sqltext.Kind(row[1]), Text: row[2]}
 	}
-	return sqltext.Split(script, tokens), nil
+	statements := sqltext.Split(script, tokens)
+	c.db.splits.put(script, slices.Clone(statements))
+	return statements, nil
 }
 
 // Arguments evaluates a struct of a call's arguments to what a Binder would be given.

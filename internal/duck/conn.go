@@ -17,7 +17,8 @@ type Conn struct {
 	handle mapping.Connection
 	id     mapping.IdxT
 	// sql is the statement that is being prepared or run.
-	sql string
+	sql  string
+	kept map[string]*Statement
 
 	// mu guards what the callbacks on DuckDB's threads share with the statement.
 	mu     sync.Mutex
@@ -41,7 +42,7 @@ func (db *DB) Connect() (*Conn, error) {
 }
 
 func (db *DB) connect() (*Conn, error) {
-	conn := &Conn{db: db}
+	conn := &Conn{db: db, kept: map[string]*Statement{}}
 	if mapping.Connect(db.handle, &conn.handle) == mapping.StateError {
 		return nil, errors.New("DuckDB refused a connection")
 	}
@@ -55,6 +56,10 @@ func (db *DB) connect() (*Conn, error) {
 
 // Close closes the connection.
 func (c *Conn) Close() {
+	for _, statement := range c.kept {
+		statement.Close()
+	}
+	clear(c.kept)
 	c.db.conns.Delete(c.id)
 	mapping.Disconnect(&c.handle)
 }
@@ -96,11 +101,11 @@ func (c *Conn) queryTexts(ctx context.Context, sql string, parameters ...string)
 }
 
 func (c *Conn) eachBatch(ctx context.Context, sql string, parameters []string, use func(arrow.RecordBatch)) error {
-	statement, err := c.prepare(ctx, sql)
+	statement, done, err := c.reuse(ctx, sql, parameters)
 	if err != nil {
 		return err
 	}
-	defer statement.Close()
+	defer done()
 	for i, parameter := range parameters {
 		if mapping.BindVarcharLength(statement.prepared, mapping.IdxT(i+1), parameter, mapping.IdxT(len(parameter))) == mapping.StateError {
 			return Error(mapping.PrepareError(statement.prepared))

@@ -24,7 +24,8 @@ const disabledOptimizers = "distinct_aggregate_rewrite,aggregate_function_rewrit
 type DB struct {
 	handle mapping.Database
 	// conns holds each open *Conn by DuckDB's id for it, which is all that a callback knows.
-	conns sync.Map
+	conns  sync.Map
+	splits splitCache
 
 	// mu guards the connection that makes views, and the record of them.
 	mu      sync.Mutex

@@ -26,7 +26,7 @@ func (w *rowWriter) binaryCell(column arrow.Array, oid uint32) cell {
 	case pgtype.TextOID, pgtype.VarcharOID, pgtype.NameOID, pgtype.BPCharOID, pgtype.QCharOID, pgtype.JSONOID:
 		return text
 	case pgtype.NumericOID:
-		return fromText(text, appendNumeric)
+		return numericBinary(column, fromText(text, appendNumeric))
 	case pgtype.UUIDOID:
 		return fromText(text, appendUUID)
 	case pgtype.VarbitOID:
@@ -43,6 +43,14 @@ func (w *rowWriter) binaryCell(column arrow.Array, oid uint32) cell {
 			value, _ := strconv.ParseFloat(string(text), 64) // We wrote it.
 			return network.AppendUint64(dst, math.Float64bits(value))
 		})
+	}
+	if column, ok := column.(*array.Int64); ok && oid == pgtype.Int8OID {
+		values := column.Values()
+		return func(dst []byte, row int) []byte { return network.AppendUint64(dst, uint64(values[row])) }
+	}
+	if column, ok := column.(*array.Int32); ok && oid == pgtype.Int4OID {
+		values := column.Values()
+		return func(dst []byte, row int) []byte { return network.AppendUint32(dst, uint32(values[row])) }
 	}
 	if integer := integersOf(column); integer != nil {
 		return w.integerBinary(integer, oid)

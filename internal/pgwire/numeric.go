@@ -2,11 +2,17 @@ package pgwire
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
 	"strconv"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
+
+// negative is the sign of a binary numeric below zero.
+const negative = 0x4000
 
 func appendDecimal(dst []byte, value decimal128.Num, scale int) []byte {
 	if value.Sign() < 0 {
@@ -45,12 +51,51 @@ func appendPadded(dst []byte, value uint64, width int) []byte {
 	return dst
 }
 
+// numericBinary spares the usual decimals, of up to 16 digits, the way through text.
+func numericBinary(column arrow.Array, general cell) cell {
+	decimals, ok := column.(*array.Decimal128)
+	if !ok {
+		return general
+	}
+	scale := int(decimals.DataType().(*arrow.Decimal128Type).Scale)
+	fractionGroups := (scale + 3) / 4
+	padding := uint64(math.Pow10(4*fractionGroups - scale))
+	return func(dst []byte, row int) []byte {
+		value, sign := decimals.Value(row), uint16(0)
+		if value.Sign() < 0 {
+			value, sign = value.Negate(), negative
+		}
+		if value.HighBits() != 0 || value.LowBits() == 0 || value.LowBits() >= 1e16 {
+			return general(dst, row)
+		}
+		rest, weight := value.LowBits()*padding, -fractionGroups-1
+		for ; rest%1e4 == 0; rest /= 1e4 {
+			weight++
+		}
+		var groups [5]uint16
+		count := 0
+		for ; rest > 0; rest /= 1e4 {
+			groups[count], count = uint16(rest%1e4), count+1
+		}
+		dst = network.AppendUint64(dst, numericHeader(count, weight+count, sign, scale))
+		for i := count - 1; i >= 0; i-- {
+			dst = network.AppendUint16(dst, groups[i])
+		}
+		return dst
+	}
+}
+
+// numericHeader takes as weight the power of 10,000 of the first group.
+func numericHeader(groups, weight int, sign uint16, scale int) uint64 {
+	return uint64(groups)<<48 | uint64(uint16(weight))<<32 | uint64(sign)<<16 | uint64(scale)
+}
+
 // appendNumeric turns decimal text into PostgreSQL's binary numeric: a header, then
 // groups of four digits counted from the point, without the zero groups at either end.
 func appendNumeric(dst, text []byte) []byte {
 	var sign uint16
 	if text[0] == '-' {
-		sign, text = 0x4000, text[1:]
+		sign, text = negative, text[1:]
 	}
 	whole, fraction := text, text[:0]
 	if point := bytes.IndexByte(text, '.'); point >= 0 {
@@ -81,9 +126,6 @@ func appendNumeric(dst, text []byte) []byte {
 	if end == start {
 		weight = 0
 	}
-	network.PutUint16(dst[header:], uint16((end-start)/2))
-	network.PutUint16(dst[header+2:], uint16(weight))
-	network.PutUint16(dst[header+4:], sign)
-	network.PutUint16(dst[header+6:], uint16(len(fraction)))
+	network.PutUint64(dst[header:], numericHeader((end-start)/2, weight, sign, len(fraction)))
 	return dst[:end]
 }

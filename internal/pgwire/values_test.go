@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"math"
 	"math/big"
 	"reflect"
 	"strings"
@@ -47,10 +48,19 @@ func TestEncodingARowAllocatesNothing(t *testing.T) {
 func TestDecimalsAgreeWithPgtype(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := decimal128.New(rapid.Int64().Draw(t, "high"), rapid.Uint64().Draw(t, "low"))
+		if rapid.Bool().Draw(t, "short") {
+			value = decimal128.FromI64(rapid.Int64Range(-1e10, 1e10).Draw(t, "digits") * int64(math.Pow10(rapid.IntRange(0, 8).Draw(t, "zeros"))))
+		}
 		scale := rapid.IntRange(0, 38).Draw(t, "scale")
 		want := new(big.Rat).SetFrac(value.BigInt(), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil))
 		text := appendDecimal(nil, value, scale)
-		decoded, err := binaryToText(pgtype.NumericOID, appendNumeric(nil, text))
+		builder := array.NewDecimal128Builder(memory.DefaultAllocator, &arrow.Decimal128Type{Precision: 38, Scale: int32(scale)})
+		builder.Append(value)
+		encoded := new(rowWriter).binaryCell(builder.NewArray(), pgtype.NumericOID)(nil, 0)
+		if general := appendNumeric(nil, text); string(encoded) != string(general) {
+			t.Fatalf("%s is %x, and %x by way of text", text, encoded, general)
+		}
+		decoded, err := binaryToText(pgtype.NumericOID, encoded)
 		if got, ok := new(big.Rat).SetString(decoded); string(text) != want.FloatString(scale) || err != nil || !ok || got.Cmp(want) != 0 {
 			t.Fatalf("got %s and %s (%v), want %s", text, decoded, err, want.FloatString(scale))
 		}
