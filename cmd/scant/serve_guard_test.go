@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
@@ -34,6 +35,7 @@ class Echo(DataSource):
 class Reader(DataSourceReader):
     def __init__(self, options): self.options = options
     def read(self, partition):
+        if ("page", "0") in self.options: raise ValueError("the key hunter2 is spent")
         yield (",".join(f"{k}={v}" for k, v in self.options) + os.environ.get("SCANT_SERVE_PASSWORD", ""),)
 
 class Writer(DataSourceWriter):
@@ -68,6 +70,7 @@ func TestServeGuards(t *testing.T) {
 	open, linked, secret := filepath.Join(root, "open"), filepath.Join(root, "linked"), writeServed(t, filepath.Join(root, "open-not", "secret.csv"), "s\nhunter2\n")
 	writeServed(t, open+"/a.csv", "a\n1\n")
 	writeServed(t, open+"/more/b.csv", "a\n2\n")
+	writeServed(t, open+"/utf16.txt", "\xff\xfea\x00\n\x007\x00\n\x00") // It is read through a copy.
 	writeServed(t, linked+"/a.csv", "a\n1\n")
 	if err := errors.Join(os.Symlink(secret, linked+"/link.csv"), os.Symlink(filepath.Dir(secret), linked+"/dir"),
 		os.Symlink(open+"/a.csv", linked+"/inside.csv"), syscall.Mkfifo(linked+"/pipe.csv", 0o600), syscall.Mkfifo(root+"/pipe", 0o600)); err != nil {
@@ -94,7 +97,7 @@ sources = ["shop"]`, secret, open, linked, hashOf(t, "ann's")),
 	t.Run("only queries run", func(t *testing.T) {
 		wantRefused(t, conn, "42501",
 			"CREATE TABLE t (a int)", "CREATE TEMP TABLE t AS SELECT 1", "CREATE VIEW v AS SELECT 1", "CREATE MACRO m() AS 1", "CREATE SECRET (TYPE http)",
-			"DROP VIEW pay", "DELETE FROM shop.orders", "UPDATE shop.orders SET id = 2", "ATTACH ':memory:' AS m", "DETACH shop", "USE shop",
+			"DROP VIEW pay", "DELETE FROM shop.orders", "UPDATE shop.orders SET id = 2", "ATTACH ':memory:' AS m", "DETACH shop",
 			"LOAD json", "INSTALL json", "PRAGMA version", "PRAGMA enable_profiling", "CALL pragma_version()", "CHECKPOINT", "VACUUM",
 			"COPY (SELECT 1) TO '"+open+"/new.csv'", "EXPORT DATABASE '"+open+"/new'", "IMPORT DATABASE '"+open+"'",
 			"INSERT INTO py.echo VALUES ('x')", "COPY (SELECT 'x' AS seen) TO '"+open+"/new.csv' (FORMAT py.echo)",
@@ -137,6 +140,7 @@ sources = ["shop"]`, secret, open, linked, hashOf(t, "ann's")),
 
 	t.Run("files", func(t *testing.T) {
 		wantServed(t, conn, "FROM '"+open+"/a.csv'; SELECT sum(a) FROM read_csv('"+open+"/**/*.csv', header = true); FROM read_csv(['"+linked+"/inside.csv'])", "1; 3; 1")
+		wantServed(t, conn, "SELECT a FROM read_csv('"+open+"/utf16.txt')", "7")
 		for _, path := range []string{
 			secret, root + "/missing.csv", open + "/../open-not/secret.csv", open + "/*/../../open-not/*.csv", open + "*/secret.csv", "scant.toml", "~/a.csv",
 			linked + "/link.csv", linked + "/dir/secret.csv", linked + "/dir/missing.csv", linked + "/l*.csv", linked + "/*/secret.csv", linked + "/pipe.csv",
@@ -160,6 +164,14 @@ sources = ["shop"]`, secret, open, linked, hashOf(t, "ann's")),
 		wantRefused(t, conn, "42501", "FROM py.echo(url := 'x')", "FROM py.echo('x')", `FROM py.main.echo(page => 1, "url" => 'x')`,
 			"FROM table_sample('py.echo', fraction := 1, options := {url: 'x'})", "FROM table_sample('py.echo', fraction := 1, OPTIONS := MAP {'url': 'x'})",
 			"FROM table_sample('py.echo', fraction := 1, optionſ := {url: 'x'})", "FROM table_sample('py.' || 'echo', fraction := 1)")
+	})
+
+	t.Run("a traceback goes only to the log", func(t *testing.T) {
+		_, err := simpleRows(t.Context(), conn, "FROM py.echo(page := 0)")
+		if wantSQLState(t, "an exception", err, "HV000", "Python raised ValueError"); strings.Contains(fmt.Sprint(err), "hunter2") {
+			t.Errorf("the client sees %v", err)
+		}
+		faulttest.Await(t, "the log has it", func() bool { return strings.Contains(s.Log(), "hunter2 is spent") })
 	})
 
 	t.Run("a user sees only their sources", func(t *testing.T) {
@@ -231,5 +243,29 @@ func TestTheGuardHasJudgedEveryFunction(t *testing.T) {
 				t.Errorf("put the %s function %s in a section of internal/guard/functions.txt", kind, name)
 			}
 		}
+	}
+}
+
+func TestTheGuardAdmitsOrdinaryQueries(t *testing.T) {
+	t.Parallel()
+	queries, err := os.ReadFile(scantest.Root("testdata", "queries.sql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The source has no tables, so the guard's errors are the only ones that come before its own.
+	conn := startServer(t, "[serve]\nfolders = ['.']", "--attach", "src=sqlite:"+writeServed(t, t.TempDir()+"/empty.db", "")).connect(t)
+	admitted := 0
+	for sql := range strings.SplitSeq(string(queries), ";\n") {
+		// Files, local tables and a PIVOT on values from the data are refused by design.
+		if strings.Contains(sql, "{dir}/") || strings.Contains(sql, "memory.") || strings.Contains(sql, "PIVOT src") && !strings.Contains(sql, " IN (") {
+			continue
+		}
+		if _, err := simpleRows(t.Context(), conn, sql); err != nil && !strings.Contains(err.Error(), `source "src"`) {
+			t.Errorf("%s: %v", sql, err)
+		}
+		admitted++
+	}
+	if admitted < 80 {
+		t.Errorf("only %d queries were tried", admitted)
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"syscall"
@@ -199,4 +200,18 @@ func TestSIGTERMDrains(t *testing.T) {
 		<-s.exited
 		source.awaitReads(t, 0)
 	}
+}
+
+func TestServeBoundsAClientsOpenResults(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "")
+	conn := s.connect(t)
+	wantServed(t, conn, "BEGIN", "")
+	for i := range 8 {
+		wantServed(t, conn, fmt.Sprintf("DECLARE c%[1]d CURSOR FOR FROM range(%[1]d, 1000000000); FETCH 1 FROM c%[1]d", i), strconv.Itoa(i))
+	}
+	_, err := simpleRows(t.Context(), conn, "SELECT 1")
+	wantSQLState(t, "a ninth result", err, "53400", "8 cursors or portals")
+	wantServed(t, conn, "ROLLBACK", "")
+	s.awaitMetric(t, "scant_queries_running", 0)
 }

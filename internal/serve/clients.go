@@ -61,7 +61,7 @@ func (r *readable) Tables(ctx context.Context, source string) (connector.Catalog
 		_, refusal := r.session.tenant.policy.Admit(&guard.Reads{Tables: [][]string{{source, table.Schema, table.Name}}})
 		return refusal != nil
 	})
-	return listing, err
+	return listing, r.session.withoutTraceback(err)
 }
 
 func (r *readable) Columns(ctx context.Context, source string, tables []connector.TableName) ([]pgcatalog.Described, error) {
@@ -72,13 +72,13 @@ func (r *readable) Columns(ctx context.Context, source string, tables []connecto
 	found, err := catalog.Columns(ctx, source, tables...)
 	described := make([]pgcatalog.Described, len(found))
 	for i, table := range found {
-		described[i].Err = table.Err
+		described[i].Err = r.session.withoutTraceback(table.Err)
 		for _, column := range table.Columns {
 			field := arrow.Field{Name: column.Name, Type: column.Arrow, Metadata: arrow.NewMetadata([]string{duck.TypeKey}, []string{column.Type})}
 			described[i].Columns = append(described[i].Columns, pgcatalog.Column{Column: pgwire.ColumnOf(field), NotNull: !column.Nullable})
 		}
 	}
-	return described, err
+	return described, r.session.withoutTraceback(err)
 }
 
 func (r *readable) ViewColumns(ctx context.Context, view string) ([]pgwire.Column, error) {
@@ -88,7 +88,7 @@ func (r *readable) ViewColumns(ctx context.Context, view string) ([]pgwire.Colum
 
 func (r *readable) Keywords(ctx context.Context) (map[string]bool, error) {
 	reserved := map[string]bool{}
-	return reserved, r.session.Trusted(ctx, nil, func(ctx context.Context, conn *scant.Conn) error {
+	return reserved, r.session.trusted(ctx, func(ctx context.Context, conn *scant.Conn) error {
 		rows, err := conn.Query(ctx, "SELECT keyword_name, keyword_category FROM duckdb_keywords()")
 		if err != nil {
 			return err

@@ -140,7 +140,7 @@ func (r *run) finish(err error) error {
 	if err != nil && r.ctx.Err() != nil {
 		err = context.Cause(r.ctx)
 	}
-	r.finished, r.err = true, Classify(err)
+	r.finished, r.err = true, classify(r.session.withoutTraceback(err))
 	for i := len(r.undo) - 1; i >= 0; i-- {
 		r.undo[i]()
 	}

@@ -49,7 +49,7 @@ func (s *Session) Views() []string {
 // Split implements pgwire.Session.
 func (s *Session) Split(ctx context.Context, script string) ([]string, error) {
 	statements, err := s.server.parser.split(ctx, script)
-	return statements, Classify(err)
+	return statements, classify(err)
 }
 
 // Execute implements pgwire.Session.
@@ -66,14 +66,10 @@ func (s *Session) Execute(ctx context.Context, sql string, args []any) (*pgwire.
 	return r.result(rows), nil
 }
 
-// Trusted lends a connection with no guard, under the limits. It is never for a client's
-// text. Unless it names one source, it counts as a listing of tables.
-func (s *Session) Trusted(ctx context.Context, sources []string, use func(context.Context, *scant.Conn) error) error {
-	if len(sources) != 1 {
-		sources = []string{listings}
-	}
+// trusted lends a connection with no guard, for SQL of our own that reads no source.
+func (s *Session) trusted(ctx context.Context, use func(context.Context, *scant.Conn) error) error {
 	r := s.newRun(ctx)
-	if err := r.enter(sources); err != nil {
+	if err := r.enter(nil); err != nil {
 		return r.finish(err)
 	}
 	return r.finish(use(r.ctx, r.conn))

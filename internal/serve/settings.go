@@ -66,7 +66,7 @@ func (s *Session) Set(ctx context.Context, name, value string) error {
 	}
 	conn, err := s.connect(ctx, settings)
 	if err != nil {
-		return pgwire.Errorf(codeBadValue, "invalid value for %s: %v", name, Classify(err))
+		return pgwire.Errorf(codeBadValue, "invalid value for %s: %v", name, classify(err))
 	}
 	s.mu.Lock()
 	s.settings, s.version = settings, s.version+1
@@ -101,11 +101,11 @@ func (s *Session) Setting(ctx context.Context, name string) (string, error) {
 	}
 	conn, version, err := s.take(ctx)
 	if err != nil {
-		return "", Classify(err)
+		return "", classify(err)
 	}
 	defer s.keep(conn, version)
 	value, err := currentSetting(ctx, conn, name)
-	return value, Classify(err)
+	return value, classify(err)
 }
 
 func (s *Session) connect(ctx context.Context, settings map[string]string) (*scant.Conn, error) {

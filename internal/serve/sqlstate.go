@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/pgwire"
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 const (
@@ -57,12 +59,12 @@ var duckCodes = []struct {
 	{regexp.MustCompile(`^(INTERNAL|FATAL) Error`), codeInternal},
 }
 
-// Classify gives an error of the engine its SQLSTATE.
-func Classify(err error) error {
+// classify gives an error of the engine its SQLSTATE.
+func classify(err error) error {
 	if _, ok := errors.AsType[*pgwire.Error](err); ok || err == nil {
 		return err
 	}
-	classified := &pgwire.Error{Code: codeRefused, Message: err.Error()}
+	classified := &pgwire.Error{Code: codeRefused, Message: secret.Hide(err.Error())}
 	refusal, isRefusal := errors.AsType[*guard.Refusal](err)
 	failure, isDuckDBs := errors.AsType[duck.Error](err)
 	switch {
@@ -86,4 +88,22 @@ func Classify(err error) error {
 		}
 	}
 	return classified
+}
+
+// pythonException matches the start of a Python source's traceback, and the first exception's class.
+var pythonException = regexp.MustCompile(`Python raised an exception:\n(?:(?:Traceback| ).*\n)*([\w.]*)`)
+
+// withoutTraceback moves a traceback to the log. It quotes the source's code, and
+// the exception's text may quote whatever that code holds.
+func (s *Session) withoutTraceback(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	match := pythonException.FindStringSubmatchIndex(text)
+	if match == nil {
+		return err
+	}
+	s.server.options.Engine.Logger.Warn("a Python source failed", "user", s.client.User, "error", secret.Hide(text))
+	return pgwire.Errorf(codeSource, "%sPython raised %s: the server's log has the details", text[:match[0]], cmp.Or(text[match[2]:match[3]], "an exception"))
 }
