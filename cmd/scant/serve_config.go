@@ -159,7 +159,7 @@ func readLimits(file *config.File) (serve.Limits, error) {
 	limits := serve.Limits{
 		Connections: count("max_connections", given.MaxConnections, 200, 100_000),
 		// Each running query holds a thread, and Go allows 10,000.
-		Queries:     count("max_queries", given.MaxQueries, 32, 4096),
+		Queries:     count("max_queries", given.MaxQueries, 64, 4096),
 		MessageSize: count("max_message_size", given.MaxMessageSize, 4<<20, 1<<28),
 		Query:       duration("query_timeout", given.QueryTimeout, "10m"),
 		Queue:       duration("queue_timeout", given.QueueTimeout, "30s"),
@@ -167,6 +167,6 @@ func readLimits(file *config.File) (serve.Limits, error) {
 		Auth:        duration("auth_timeout", given.AuthTimeout, "10s"),
 		Drain:       duration("drain_timeout", given.DrainTimeout, "25s"),
 	}
-	limits.QueriesPerSource = count("max_queries_per_source", given.MaxQueriesPerSource, max(1, limits.Queries/2), 4096)
+	limits.QueriesPerSource = count("max_queries_per_source", given.MaxQueriesPerSource, max(1, limits.Queries/4), 4096)
 	return limits, errors.Join(errs...)
 }
