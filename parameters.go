@@ -74,11 +74,11 @@ func (c *Conn) checkPlaces(ctx context.Context, statement sqltext.Statement) err
 		}
 		statement = inner
 	}
-	if name, _, ok := statement.Setting(); ok && isOwnSetting(name) {
+	if name, _, ok := statement.Setting(); ok && isOwnSetting(name) && !strings.ContainsAny(name, "$?") {
 		return nil
 	}
 	text := statement.Text()
-	if write, _ := statement.Write(c.isSourceTable); write != nil {
+	if write, _ := statement.Write(c.isSourceTable); write != nil && !write.HasParameterForName() {
 		text = write.Query // The rest is Scant's own syntax.
 	}
 	return c.duck.CheckSyntax(ctx, text)

@@ -240,3 +240,18 @@ func TestExecuteKeepsPushdown(t *testing.T) {
 	c.exec("EXECUTE typed(NULL)", "DEALLOCATE ALL")
 	c.wantError("EXECUTE typed(NULL)", "does not exist")
 }
+
+func TestParametersInAWriteToASource(t *testing.T) {
+	var writes []string
+	c := open(t, sources{"out": sink{writes: &writes}, "src": sqliteSource(t, shop...)})
+	c.with("COPY (SELECT id FROM src.orders WHERE id < $1) TO $2 (FORMAT out.t, n $1, OVERWRITE $3)", 3, "it's", true)
+	c.with("INSERT INTO out.typed(k := ?) VALUES (?, ?)", "v", 1.0, "$1")
+	for _, statement := range []string{"INSERT INTO out.? SELECT 1", "INSERT INTO out.t (?) SELECT 1", "COPY (SELECT 1) TO out.t (? 1)"} {
+		if _, err := c.Query(t.Context(), statement, "name"); err == nil {
+			t.Errorf("%s took a value for a name", statement)
+		}
+	}
+	wantRows(t, "the writes", writes, []string{
+		"t map[n:3 path:it's] true struct<id:bigint> [[1 2]]", `typed map[k:v] false struct<id:smallint,label:string> [[1] ["$1"]]`,
+	})
+}

@@ -89,6 +89,8 @@ func TestNoPrefixOfAStatementPanics(t *testing.T) {
 		"EXPLAIN (SELECT * FROM table_sample('out.typed', fraction := 1) TABLESAMPLE bernoulli (1))",
 		"COPY (FROM out.typed()) TO out.t(k := [1]) WITH (a b, c, , d 'e')",
 		"SET SESSION out.x.y = - 1", "COPY out.typed . TO . out",
+		"WITH w AS (FROM t) INSERT INTO t AS u (a) BY NAME (FROM w) ON CONFLICT", "CREATE TABLE IF NOT EXISTS t(a) AS (FROM u) WITH DATA",
+		"COPY t(a) TO ('a') WITH (b (c),)", "PREPARE p(INT,) AS SELECT DISTINCT ON (?) $1 = ANY ($2)", "EXECUTE p(a := , 1)", "DEALLOCATE PREPARE p",
 	} {
 		for end := range len(statement) + 1 {
 			// Most prefixes are errors. Each must leave the connection usable.

@@ -111,7 +111,7 @@ func ofKind(v reflect.Value, meets string, depth int) (string, error) {
 	case kind == reflect.Pointer:
 		return of(v.Elem().Interface(), meets, depth)
 	case kind == reflect.Bool:
-		return "CAST(" + strconv.FormatBool(v.Bool()) + " AS BOOLEAN)", nil
+		return strconv.FormatBool(v.Bool()), nil
 	case kind == reflect.String:
 		return text(v.String())
 	case kind == reflect.Int && v.Int() >= math.MinInt32 && v.Int() <= math.MaxInt32:

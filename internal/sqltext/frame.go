@@ -37,7 +37,7 @@ func (s Statement) Frame() (Frame, bool) {
 
 // text returns the tokens from first up to end as they were typed.
 func (s Statement) text(first, end int) string {
-	if first >= end {
+	if end = min(end, len(s.tokens)); first >= end {
 		return ""
 	}
 	return s.slice(first, end).Text()

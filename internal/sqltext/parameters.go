@@ -166,3 +166,11 @@ func (s Statement) lacksName(item span, last Placeholder) bool {
 	}
 	return !before.is("as") && (tail.Kind != Identifier || before.is("."))
 }
+
+// HasParameterForName reports whether a parameter stands for the table, a column or the name of an option.
+func (w *Write) HasParameterForName() bool {
+	return slices.ContainsFunc(slices.Concat(w.Table, w.Columns), func(name string) bool { return name == "?" || name == "$" }) ||
+		slices.ContainsFunc(w.Options, func(option string) bool {
+			return strings.HasPrefix(option, `struct_pack("?"`) || strings.HasPrefix(option, `struct_pack("$"`)
+		})
+}

@@ -131,7 +131,7 @@ func (s Statement) copyOptions(w *Write, opening int) int {
 		name, word := s.at(first), s.at(first+1)
 		value := "true"
 		switch {
-		case end == first+2 && word.Kind != Number && !word.is("true", "false", "null"):
+		case end == first+2 && word.Kind != Number && word.Kind != bound && !word.is("true", "false", "null"):
 			value = QuoteString(word.value())
 		case end > first+1:
 			value = s.slice(first+1, end).Text()
