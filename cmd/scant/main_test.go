@@ -22,7 +22,12 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"scant": main}) }
+func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) != "scant" { // The developer's own scant.toml stays out of the tests.
+		_ = os.Setenv("XDG_CONFIG_HOME", os.DevNull) // It fails only for a bad name.
+	}
+	testscript.Main(m, map[string]func(){"scant": main})
+}
 
 // TestScripts runs the command as a user would. A script gets a new PostgreSQL
 // database, as $PG, from the command postgres, and Python from the command python.
