@@ -83,18 +83,13 @@ func (c *Catalog) Columns(ctx context.Context, source string, tables ...connecto
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := c.db.Connect()
-	if err != nil {
-		return nil, err
-	}
-	defer scratch.Close()
 	all := make([]TableColumns, len(tables))
 	for i, table := range described {
 		if all[i] = (TableColumns{Table: tables[i], Err: table.Err}); table.Err != nil {
 			continue
 		}
 		var columns []duck.Column
-		columns, all[i].Err = scratch.Describe(ctx, table.Schema)
+		columns, all[i].Err = c.db.Describe(ctx, table.Schema)
 		for n, column := range columns {
 			all[i].Columns = append(all[i].Columns, Column{column.Name, column.Type, column.Arrow, table.Schema.Field(n).Nullable})
 		}

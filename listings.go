@@ -110,12 +110,7 @@ func (q *query) listingSQL(template string, kind catalog.Kind, options map[strin
 
 // nameColumns is a catalog.ColumnNamer.
 func (e *Engine) nameColumns(ctx context.Context, schema *arrow.Schema) (names, types []string, err error) {
-	scratch, err := e.db.Connect()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer scratch.Close()
-	columns, err := scratch.Describe(ctx, schema)
+	columns, err := e.db.Describe(ctx, schema)
 	for _, column := range columns {
 		names, types = append(names, column.Name), append(types, column.Type)
 	}

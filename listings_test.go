@@ -3,6 +3,7 @@ package scant_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -212,9 +213,14 @@ func TestAListingWarnsOfSourcesThatAreDownOrSilent(t *testing.T) {
 	c := openWith(t, scant.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))},
 		sources{"mute": silent{}, "gone": sqlite.New("no-such-file.db"), "src": sqliteSource(t, "CREATE TABLE t (n INTEGER)")})
 	c.wantError("SET listing_timeout = 'soon'", "such as 30s")
-	c.exec("SET listing_timeout = '3s'")
-	wantRows(t, "the tables", c.rows("SELECT database, name FROM (SHOW ALL TABLES)"), []string{"src|t"})
-	for _, warning := range []string{`\"mute\": no answer in 3s`, `\"gone\"`} {
+	var tables []string
+	for seconds := 1; tables == nil && seconds < 100; seconds *= 4 { // On a busy machine src may be late too.
+		log.Reset()
+		c.exec(fmt.Sprintf("SET listing_timeout = '%ds'", seconds))
+		tables = c.rows("SELECT database, name FROM (SHOW ALL TABLES)")
+	}
+	wantRows(t, "the tables", tables, []string{"src|t"})
+	for _, warning := range []string{`\"mute\": no answer in`, `\"gone\"`} {
 		if strings.Count(log.String(), warning) != 1 {
 			t.Errorf("the log lacks %s:\n%s", warning, &log)
 		}

@@ -120,6 +120,7 @@ func plainReader(interrupts chan os.Signal) lineReader {
 				return "", shell.ErrInterrupt
 			case line, ok := <-lines:
 				if !ok {
+					fmt.Fprintln(os.Stderr)
 					return "", io.EOF
 				}
 				input += line

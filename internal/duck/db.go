@@ -26,6 +26,8 @@ type DB struct {
 	// conns holds each open *Conn by DuckDB's id for it, which is all that a callback knows.
 	conns  sync.Map
 	splits splitCache
+	// described holds the Column for each typeKey.
+	described sync.Map
 
 	// mu guards the connection that makes views, and the record of them.
 	mu      sync.Mutex
