@@ -167,5 +167,8 @@ func TestServedParametersArePushedLikeLiterals(t *testing.T) {
 			wantSQLState(t, sql, err, code, "")
 		}
 		wantServed(t, conn, "SELECT 1; -- a; comment\n SELECT ';'", "1; ;")
+		for range 3 { // Long statements take turns at the parser.
+			wantServed(t, conn, "SELECT length('"+strings.Repeat("x", 300_000)+"')", "300000")
+		}
 	})
 }

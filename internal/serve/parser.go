@@ -13,6 +13,10 @@ import (
 
 const (
 	idleParsers = 8
+	// Parsing comes before the gate, and can take a thousand times the text's size in
+	// memory. So only longParses statements of over longText bytes are parsed at once.
+	longText   = 16 << 10
+	longParses = 2
 	// cacheSize bounds the bytes of SQL whose parse is kept. Each statement counts cacheOverhead more.
 	cacheSize     = 4 << 20
 	cacheOverhead = 512
@@ -22,6 +26,7 @@ const (
 type parser struct {
 	db   *duck.DB
 	idle chan *duck.Conn
+	long chan struct{}
 
 	mu     sync.Mutex
 	cache  map[string]*guard.Reads
@@ -30,7 +35,9 @@ type parser struct {
 
 func newParser() (*parser, error) {
 	db, err := duck.Open()
-	return &parser{db: db, idle: make(chan *duck.Conn, idleParsers), cache: map[string]*guard.Reads{}}, err
+	return &parser{
+		db: db, idle: make(chan *duck.Conn, idleParsers), long: make(chan struct{}, longParses), cache: map[string]*guard.Reads{},
+	}, err
 }
 
 func (p *parser) close() {
@@ -41,7 +48,15 @@ func (p *parser) close() {
 	p.db.Close()
 }
 
-func (p *parser) with(use func(*duck.Conn) error) (err error) {
+func (p *parser) with(ctx context.Context, text string, use func(*duck.Conn) error) (err error) {
+	if len(text) > longText {
+		select {
+		case p.long <- struct{}{}:
+			defer func() { <-p.long }()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 	var conn *duck.Conn
 	select {
 	case conn = <-p.idle:
@@ -68,7 +83,7 @@ func (p *parser) split(ctx context.Context, script string) (statements []string,
 		return []string{plain}, nil
 	}
 	var parts []sqltext.Statement
-	err = p.with(func(conn *duck.Conn) (err error) {
+	err = p.with(ctx, script, func(conn *duck.Conn) (err error) {
 		parts, err = conn.Split(ctx, script)
 		return err
 	})
@@ -86,7 +101,7 @@ func (p *parser) read(ctx context.Context, sql string) (reads *guard.Reads, err 
 	if reads != nil {
 		return reads, nil
 	}
-	err = p.with(func(conn *duck.Conn) error {
+	err = p.with(ctx, sql, func(conn *duck.Conn) error {
 		if reads, err = readQuery(ctx, conn, sql); errors.Is(err, guard.ErrNotQuery) {
 			reads, err = readExplained(ctx, conn, sql)
 		}
