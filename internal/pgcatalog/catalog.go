@@ -30,7 +30,7 @@ type Sources interface {
 	Tables(ctx context.Context, source string) (connector.Catalog, error)
 	Columns(ctx context.Context, source string, tables []connector.TableName) ([]Described, error)
 	ViewColumns(ctx context.Context, view string) ([]pgwire.Column, error)
-	// Keywords returns each keyword of the SQL dialect, and whether it is reserved.
+	// Keywords returns each keyword of the SQL dialect, and whether it needs quotes anywhere as a name.
 	Keywords(ctx context.Context) (map[string]bool, error)
 }
 

@@ -91,13 +91,13 @@ func (t *translation) expandTerm(term pgsql.List, previous, next pgsql.Node) (pg
 		if renamed, ok := renamedTypes[typ[0].Value()]; ok {
 			typ[0].Kind, typ[0].Text = pgsql.Word, renamed
 		}
-		out = slices.Concat(out, term[len(term)-len(casts)-len(typ)-1:len(term)-len(casts)])
+		out = append(out, term[len(term)-len(casts)-len(typ)-1:len(term)-len(casts)]...)
 	}
 	return out, err
 }
 
 func (t *translation) expandOperand(operand pgsql.List, previous pgsql.Node) (pgsql.List, error) {
-	name := functionName(operand)
+	name := t.functionName(operand)
 	if previous.Is("as", ".") {
 		name = ""
 	}
@@ -154,10 +154,13 @@ func (t *translation) expandOperand(operand pgsql.List, previous pgsql.Node) (pg
 }
 
 // functionName returns the name of the function that an operand calls, if it is one of those replaced.
-func functionName(operand pgsql.List) string {
-	if first := operand.At(0); first.Is(bareFunctions...) && !operand.At(1).Is(".") {
+func (t *translation) functionName(operand pgsql.List) string {
+	switch first := operand.At(0); {
+	case first.Is(bareFunctions...) && !operand.At(1).Is("."):
 		return first.Value()
-	} else if !first.IsName() || !operand.At(1).Is("(") {
+	case first.Is("user") && len(operand) == 1 && t.runsOnce: // With a FROM it may be a column.
+		return "user"
+	case !first.IsName() || !operand.At(1).Is("("):
 		return ""
 	}
 	if name := operand[0].Value(); macros[name] != nil || slices.Contains(sessionFunctions, name) {

@@ -28,14 +28,16 @@ var macros = func() map[string]pgsql.List {
 		"pg_client_encoding":  `'UTF8'::VARCHAR`,
 		"getdatabaseencoding": `'UTF8'::VARCHAR`,
 		"pg_my_temp_schema":   `0::BIGINT`,
-		"pg_size_pretty":      `format_bytes($1::BIGINT)`,
-		"quote_ident":         `'"' || replace($1::VARCHAR, '"', '""') || '"'`,
-		"quote_literal":       `'''' || replace($1::VARCHAR, '''', '''''') || ''''`,
-		"array_upper":         `nullif(len($1), 0)`,
-		"array_lower":         `CASE WHEN len($1) > 0 THEN 1 END`,
-		"array_remove":        `list_filter($1, lambda _element: _element IS DISTINCT FROM $2)`,
-		"_pg_expandarray":     `unnest(list_transform($1, lambda _element, _position: {x: _element, n: _position}))`,
-		"pg_get_keywords":     `FROM "scant.keywords"`,
+		"pg_char_to_encoding": `CASE WHEN upper($1) = 'UTF8' THEN 6 ELSE -1 END`,
+		"quote_ident": `CASE WHEN regexp_full_match($1::VARCHAR, '[a-z_][a-z0-9_]*')
+			AND $1::VARCHAR NOT IN (SELECT _word FROM "scant.keywords" AS _keywords(_word, _code) WHERE _code = 'R')
+			THEN $1::VARCHAR ELSE '"' || replace($1::VARCHAR, '"', '""') || '"' END`,
+		"quote_literal":   `'''' || replace($1::VARCHAR, '''', '''''') || ''''`,
+		"array_upper":     `nullif(len($1), 0)`,
+		"array_lower":     `CASE WHEN len($1) > 0 THEN 1 END`,
+		"array_remove":    `list_filter($1, lambda _element: _element IS DISTINCT FROM $2)`,
+		"_pg_expandarray": `unnest(list_transform($1, lambda _element, _position: {x: _element, n: _position}))`,
+		"pg_get_keywords": `FROM "scant.keywords"`,
 	}
 	for body, names := range map[string]string{
 		// Scant has nothing for these to describe.
@@ -45,7 +47,7 @@ var macros = func() map[string]pgsql.List {
 		"NULL::BIGINT":   `pg_table_size pg_relation_size pg_total_relation_size pg_indexes_size pg_database_size pg_tablespace_size pg_stat_get_numscans`,
 		"false::BOOLEAN": `pg_is_in_recovery pg_is_other_temp_schema pg_relation_is_publishable`,
 		"true::BOOLEAN": `pg_type_is_visible pg_function_is_visible pg_collation_is_visible pg_operator_is_visible pg_opclass_is_visible
-			pg_conversion_is_visible pg_statistics_obj_is_visible pg_has_role`,
+			pg_opfamily_is_visible pg_conversion_is_visible pg_statistics_obj_is_visible pg_has_role`,
 		// The catalog shows only what the user may read, and nobody may write.
 		`regexp_matches($0, '(select|usage|connect)\s*(,|$)', 'i')`: `has_table_privilege has_column_privilege has_any_column_privilege
 			has_schema_privilege has_database_privilege has_sequence_privilege has_function_privilege has_type_privilege`,

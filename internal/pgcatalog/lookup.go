@@ -19,7 +19,10 @@ var missingObjects = map[string]struct{ code, noun string }{
 }
 
 // renamedTypes are PostgreSQL's types that DuckDB has under another name.
-var renamedTypes = map[string]string{"name": "VARCHAR", "regproc": "VARCHAR", "jsonb": "JSON", "xid": "BIGINT"}
+var renamedTypes = map[string]string{
+	"name": "VARCHAR", "regproc": "VARCHAR", "jsonb": "JSON", "xid": "BIGINT",
+	"sql_identifier": "VARCHAR", "character_data": "VARCHAR", "yes_or_no": "VARCHAR", "cardinal_number": "INTEGER",
+}
 
 var lookUpTypes = slices.Collect(maps.Keys(missingObjects))
 

@@ -53,17 +53,17 @@ func (t *translation) nameColumn(item pgsql.List, isOutermost bool) pgsql.List {
 	operand := term[:operandLength(term)]
 	last := term[length-1].Value()
 	isLookUp := term.At(length-2).Is("::") && isLookUpType(last)
-	if name, ok := strings.CutPrefix(functionName(term), "to_"); ok && length == 2 {
+	if name, ok := strings.CutPrefix(t.functionName(term), "to_"); ok && length == 2 {
 		term, isLookUp = append(term, pgsql.MustParse("::"+name)...), true
 	}
 	if isLookUp && isOutermost {
 		term = append(term, pgsql.MustParse("::text")...)
 	}
-	if len(alias) > 0 || !t.readsCatalog && !term.Has(lookUpTypes...) && functionName(operand) == "" {
+	if len(alias) > 0 || !t.readsCatalog && !term.Has(lookUpTypes...) && t.functionName(operand) == "" {
 		return append(term, alias...)
 	}
 	switch name, rest := operand.DottedName(); {
-	case name != nil && !operand[0].Is("cast") && (len(rest) > 0 || length > len(operand) || functionName(operand) != ""):
+	case name != nil && !operand[0].Is("cast") && (len(rest) > 0 || length > len(operand) || t.functionName(operand) != ""):
 		return append(term, pgsql.Node{Kind: pgsql.Word, Space: " ", Text: "AS"}, pgsql.Name(name[len(name)-1]))
 	case length > len(operand) && term[length-1].IsName():
 		return append(term, pgsql.Node{Kind: pgsql.Word, Space: " ", Text: "AS"}, pgsql.Name(last))

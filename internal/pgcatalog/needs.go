@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -73,7 +74,7 @@ func (t *translation) findNeeds(mentions []*pgsql.Table) {
 }
 
 // scopeOf returns the rows of one mention that can reach its SELECT's result. It follows
-// equalities to the other tables of that SELECT.
+// equalities to the other tables of that SELECT, and of the one around it.
 func (t *translation) scopeOf(mention *pgsql.Table, seen map[*pgsql.Table]bool) (s scope) {
 	if seen[mention] {
 		return s
@@ -169,7 +170,7 @@ func (t *translation) joined(mention *pgsql.Table, own, other pgsql.List, seen m
 	if (role == tableID || role == schemaID) && isForeignToSources(name[len(name)-1]) {
 		return scope{builtIn: true}
 	}
-	for _, partner := range mention.Select.Tables {
+	for _, partner := range inReach(mention.Select, name) {
 		if partner == mention || roleIn(partner, other) != role {
 			continue
 		}
@@ -185,6 +186,19 @@ func (t *translation) joined(mention *pgsql.Table, own, other pgsql.List, seen m
 	return scope{}
 }
 
+// inReach returns the tables that a column could belong to.
+func inReach(block *pgsql.Select, column []string) []*pgsql.Table {
+	isNamed := func(table *pgsql.Table) bool { return strings.EqualFold(aliasOf(table), column[0]) }
+	if len(column) == 2 && block.Outer != nil && !slices.ContainsFunc(block.Tables, isNamed) {
+		return block.Outer.Tables
+	}
+	return block.Tables
+}
+
+func aliasOf(mention *pgsql.Table) string {
+	return cmp.Or(mention.Alias, strings.TrimPrefix(mention.Name[len(mention.Name)-1], standardSchema+"."))
+}
+
 // roleIn returns the role of an expression that is a column of the mention, and otherwise 0.
 func roleIn(mention *pgsql.Table, expression pgsql.List) role {
 	name, rest := expression.DottedName()
@@ -192,11 +206,8 @@ func roleIn(mention *pgsql.Table, expression pgsql.List) role {
 	if table == nil || name == nil || len(name) > 2 || len(rest) > 0 {
 		return 0
 	}
-	column, alias := name[len(name)-1], mention.Alias
-	if alias == "" {
-		alias = strings.TrimPrefix(table.name, standardSchema+".")
-	}
-	if !table.has(column) || len(name) == 2 && name[0] != alias {
+	column := name[len(name)-1]
+	if !table.has(column) || len(name) == 2 && name[0] != aliasOf(mention) {
 		return 0
 	}
 	return max(roles[column], roles[table.name+"."+column])
@@ -211,42 +222,4 @@ func isForeignToSources(column string) bool {
 	return slices.ContainsFunc(catalogTables, func(t *table) bool {
 		return slices.ContainsFunc(t.columns, func(c Column) bool { return c.Name == column && typeByOID[c.Type].name == "oid" })
 	})
-}
-
-// plainCasts do not change the text of a name or an oid.
-var plainCasts = []string{"text", "varchar", "name", "oid", "int", "integer", "int4", "int8", "bigint", "bool", "boolean"}
-
-// constant returns the text of a literal or a bound parameter.
-func (t *translation) constant(expression pgsql.List) (text string, ok bool) {
-	for n := len(expression); n > 2 && expression[n-2].Is("::") && expression[n-1].Is(plainCasts...); n -= 2 {
-		expression = expression[:n-2]
-	}
-	if len(expression) != 1 {
-		return "", false
-	}
-	switch node := expression[0]; {
-	case node.Kind == pgsql.String || node.Kind == pgsql.Number || node.Is("true", "false"):
-		return node.Value(), true
-	case node.Is("("):
-		return t.constant(node.Inside)
-	case node.Kind == pgsql.Parameter:
-		if n := parameterNumber(node); 0 < n && n <= len(t.args) {
-			switch arg := t.args[n-1].(type) {
-			case string, bool, int, int16, int32, int64, uint32:
-				return fmt.Sprint(arg), true
-			}
-		}
-	}
-	return "", false
-}
-
-// regclassConstant returns the name in 'name'::regclass or to_regclass('name').
-func (t *translation) regclassConstant(expression pgsql.List) (name string, ok bool) {
-	if len(expression) == 2 && expression[0].Is("to_regclass") {
-		return t.constant(expression[1].Inside)
-	}
-	if parts := expression.Split("regclass"); len(parts) == 2 && len(parts[0]) > 1 && (len(parts[1]) == 0 || len(parts[1]) == 2 && parts[1][1].Is("oid")) {
-		return t.constant(parts[0][:len(parts[0])-1])
-	}
-	return "", false
 }

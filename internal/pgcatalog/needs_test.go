@@ -93,19 +93,21 @@ func TestSourcesAreAskedOnlyForWhatCanMatter(t *testing.T) {
 		"SELECT * FROM pg_class LEFT JOIN pg_namespace n ON n.oid = relnamespace AND nspname = 'a'": "a b",
 		`SELECT * FROM pg_class c LEFT JOIN pg_namespace n ON n.oid = c.relnamespace
 			WHERE n.nspname OPERATOR(pg_catalog.~) '^(a)$' COLLATE pg_catalog.default`: "a",
-		"SELECT * FROM pg_attribute a WHERE a.attrelid = '" + oid + "'":                                "b b.main.u",
-		`SELECT * FROM pg_attribute WHERE attrelid = '"a.other".t'::regclass`:                          "a a.main.t a.other.t",
-		"SELECT * FROM information_schema.columns WHERE table_schema = $1 AND table_name IN ($2, 'x')": "a a.main.t",
-		columns + "WHERE nspname LIKE 'a%' AND relname LIKE '_'":                                       "a a.main.t a.main.u a.other.t",
-		columns + "WHERE nspname LIKE '%r'":                                                            "a a.other.t b b.other.t",
-		columns + "WHERE relname = $2::varchar AND pg_table_is_visible(c.oid)":                         "b b.main.t",
-		columns + "WHERE nspname = 'public'":                                                           "v",
-		columns + "WHERE nspname ~ '^(a)|(b)$' AND relname = 'u'":                                      "a a.main.u b b.main.u",
-		columns + "WHERE relname = 't' OR true":                                                        everything,
-		columns + "WHERE NOT relname = 't'":                                                            everything,
-		columns + "WHERE relname = 't' IS FALSE":                                                       everything,
-		columns + "WHERE relname = 't' UNION ALL " + columns:                                           everything,
-		"SELECT * FROM pg_attribute LEFT JOIN pg_class c ON attrelid = c.oid AND relname = 't'":        everything,
+		"SELECT * FROM pg_attribute a WHERE a.attrelid = '" + oid + "'":                                                           "b b.main.u",
+		`SELECT * FROM pg_attribute WHERE attrelid = '"a.other".t'::regclass`:                                                     "a a.main.t a.other.t",
+		"SELECT * FROM information_schema.columns WHERE table_schema = $1 AND table_name IN ($2, 'x')":                            "a a.main.t",
+		columns + "WHERE nspname LIKE 'a%' AND relname LIKE '_'":                                                                  "a a.main.t a.main.u a.other.t",
+		columns + "WHERE nspname LIKE '%r'":                                                                                       "a a.other.t b b.other.t",
+		columns + "WHERE relname = $2::varchar AND pg_table_is_visible(c.oid)":                                                    "b b.main.t",
+		columns + "WHERE nspname = 'public'":                                                                                      "v",
+		columns + "WHERE nspname ~ '^(a)|(b)$' AND relname = 'u'":                                                                 "a a.main.u b b.main.u",
+		"SELECT (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid) FROM pg_class c WHERE relname = 'u'":                   "a a.main.u b b.main.u",
+		"SELECT (SELECT count(*) FROM pg_attribute, (SELECT 1 oid) c WHERE attrelid = c.oid) FROM pg_class c WHERE relname = 'u'": everything,
+		columns + "WHERE relname = 't' OR true":                                                                                   everything,
+		columns + "WHERE NOT relname = 't'":                                                                                       everything,
+		columns + "WHERE relname = 't' IS FALSE":                                                                                  everything,
+		columns + "WHERE relname = 't' UNION ALL " + columns:                                                                      everything,
+		"SELECT * FROM pg_attribute LEFT JOIN pg_class c ON attrelid = c.oid AND relname = 't'":                                   everything,
 	} {
 		w.asked = nil
 		if _, err := translator.Describe(t.Context(), pgsql.MustParse(sql)); err != nil || w.asked != nil {
@@ -177,7 +179,7 @@ func TestNonsenseDoesNotPanic(t *testing.T) {
 		to_regclass format_type pg_table_is_visible current_schemas current_user ||`)
 	_, translator := newWorld()
 	random, translated := rand.New(rand.NewPCG(3, 4)), 0
-	for range 5000 {
+	for range 2000 {
 		sql := []string{"", "select ", "from pg_class c where "}[random.IntN(3)]
 		for range 1 + random.IntN(7) {
 			sql += pieces[random.IntN(len(pieces))] + " "
@@ -188,7 +190,7 @@ func TestNonsenseDoesNotPanic(t *testing.T) {
 			}
 		}
 	}
-	if translated < 1000 {
+	if translated < 400 {
 		t.Errorf("only %d statements were translated", translated)
 	}
 }

@@ -122,7 +122,12 @@ func (t *translation) find(name string) (string, error) {
 		if source == "" {
 			continue
 		}
-		listing, err := t.list(source)
+		var err error
+		listing, ok := t.listed[source]
+		if !ok {
+			listing, err = t.list(source)
+			t.listed[source] = listing
+		}
 		if t.ctx.Err() != nil {
 			return "", context.Cause(t.ctx)
 		} else if err != nil {
@@ -135,7 +140,7 @@ func (t *translation) find(name string) (string, error) {
 			if t.found == nil {
 				t.found = map[string]foundTable{}
 			}
-			t.found[name] = foundTable{sql, path, time.Now()}
+			t.found[strings.Clone(name)] = foundTable{sql, path, time.Now()}
 			return sql, nil
 		}
 	}

@@ -103,7 +103,7 @@ func (t *translation) respellName(list pgsql.List, previous pgsql.Node) (pgsql.L
 		return replacement, 2 + used, err
 	case schema == catalogSchema && (isCall || previous.Is("::", "as", "collate") || tableByName[name[1]] != nil || slices.Contains(bareFunctions, name[1])):
 		return list[2:3], 3, nil
-	case schema == standardSchema && isCall:
+	case schema == standardSchema && (isCall || renamedTypes[name[1]] != ""):
 		return list[2:3], 3, nil
 	case schema == standardSchema && tableByName[schema+"."+name[1]] != nil:
 		if len(name) > 2 {

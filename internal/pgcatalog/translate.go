@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/pgsql"
 	"github.com/scant-sql/scant/internal/pgwire"
 	"github.com/scant-sql/scant/internal/sqltext"
@@ -38,6 +39,8 @@ type translation struct {
 	needs    needs
 	// named holds the constants that were cast to regclass and its like, and must exist.
 	named []namedObject
+	// listed holds the listings in which bare names were looked for.
+	listed map[string]connector.Catalog
 	// types is Query.Types.
 	types map[int]uint32
 	// grown counts the nodes that functions have added.
@@ -60,7 +63,7 @@ func (t *translation) translate(statement pgsql.List) (Query, error) {
 	}
 	numbers := parameterNumbers(statement)
 	query := Query{Parameters: slices.Max(append(numbers, 0))}
-	t.runsOnce = runsOnce(statement)
+	t.runsOnce, t.listed = runsOnce(statement), map[string]connector.Catalog{}
 
 	statement, err := t.respell(statement)
 	if err != nil {

@@ -2,6 +2,7 @@ package pgsession
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -38,11 +39,11 @@ type cursor struct {
 }
 
 func (s *session) readDeclare(rest pgsql.List) (*command, error) {
-	if !rest.At(0).IsName() {
-		return nil, syntaxError(rest)
+	name, err := onlyName(rest[:min(1, len(rest))])
+	if err != nil {
+		return nil, err
 	}
-	name, rest := rest[0].Value(), rest[1:]
-	for !rest.Take("cursor") {
+	for rest = rest[1:]; !rest.Take("cursor"); {
 		switch {
 		case rest.At(0).Is("binary", "scroll"):
 			return nil, pgwire.Errorf("0A000", "%s cursors are not supported: declare the cursor without that word", strings.ToUpper(rest[0].Text))
@@ -80,7 +81,7 @@ func (s *session) declare(ctx context.Context, name string, held bool, query pgs
 	}
 	// The query outlives this statement, but ends if any statement that waits for it is cancelled.
 	queryCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	c := &cursor{sql: strings.TrimSpace(query.String()), held: held, cancel: cancel}
+	c := &cursor{sql: fmt.Sprintf("%.*s", maxKept, strings.TrimSpace(query.String())), held: held, cancel: cancel}
 	defer c.follow(ctx)()
 	result, err := s.runQuery(queryCtx, query, args)
 	if err != nil {
@@ -112,7 +113,7 @@ func (c *cursor) follow(ctx context.Context) func() bool {
 
 // finish lets go of the query as soon as it has no more to give.
 func (c *cursor) finish(err error) {
-	c.err, c.batch = err, nil
+	c.err, c.batch, c.next = err, nil, nil
 	c.stop()
 }
 

@@ -86,6 +86,8 @@ func (s *session) read(statement pgsql.List) (c *command, err error) {
 			c, err = s.readFetch(verb, rest)
 		case "close", "deallocate", "discard", "unlisten":
 			c, err = s.readCleanUp(verb, rest)
+		case "listen", "notify", "lock":
+			err = pgwire.Errorf("0A000", "%s is not supported: this server only runs queries", strings.ToUpper(verb))
 		}
 	}
 	if err == nil && s.client.Status() == failed && (c == nil || !c.recovers) {
@@ -214,5 +216,16 @@ func onlyName(rest pgsql.List) (string, error) {
 	case len(rest) > 1:
 		return "", syntaxError(rest[1:])
 	}
-	return rest[0].Value(), nil
+	return keepable(rest[0].Value())
+}
+
+// maxKept bounds the names and values that outlive their statement.
+const maxKept = 4096
+
+// keepable returns a copy, which does not hold the whole statement in memory.
+func keepable(text string) (string, error) {
+	if len(text) > maxKept {
+		return "", pgwire.Errorf("54000", "a name or a setting can have at most %d bytes", maxKept)
+	}
+	return strings.Clone(text), nil
 }

@@ -23,7 +23,14 @@ func (st state) clone() state { return state{maps.Clone(st.values), maps.Clone(s
 
 // set changes a setting. Nil restores the value that it had after start-up.
 func (s *session) set(ctx context.Context, name string, value *string, local bool) error {
-	key := strings.ToLower(name)
+	if value != nil {
+		text, err := keepable(*value)
+		if err != nil {
+			return err
+		}
+		value = &text
+	}
+	key := strings.Clone(strings.ToLower(name))
 	p, text := parameterOf(key), s.initial[key]
 	switch {
 	case key == "role" || key == "session_authorization":

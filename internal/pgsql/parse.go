@@ -5,13 +5,18 @@ import (
 	"strings"
 )
 
-// maxDepth bounds the recursion of everything that walks a List.
-const maxDepth = 500
+const (
+	// maxDepth bounds the recursion of everything that walks a List.
+	maxDepth = 500
+	// maxNodes bounds the memory, since a node is far larger than its text.
+	maxNodes = 100_000
+)
 
 const operatorSigns = "+-*/<>=~!@#%^&|"
 
 // Parse reads one statement, and drops the semicolons and comments after it. It fails
-// on a bracket, quote or comment that is not closed, which DuckDB's parser can explain.
+// on a bracket, quote or comment that is not closed, which DuckDB's parser can explain,
+// and on a statement that is too deep or too long.
 func Parse(sql string) (statement List, ok bool) {
 	p := parser{rest: sql}
 	statement, _, ok = p.list("", 0)
@@ -30,7 +35,10 @@ func MustParse(sql string) List {
 	return list
 }
 
-type parser struct{ rest string }
+type parser struct {
+	rest  string
+	nodes int
+}
 
 func (p *parser) take(length int) string {
 	text := p.rest[:length]
@@ -40,7 +48,7 @@ func (p *parser) take(length int) string {
 
 // list reads up to and including a closing bracket, or to the end if that is empty.
 func (p *parser) list(bracket string, depth int) (list List, closing string, ok bool) {
-	for depth <= maxDepth {
+	for ; depth <= maxDepth && p.nodes <= maxNodes; p.nodes++ {
 		length := spaceLength(p.rest)
 		switch {
 		case length < 0:

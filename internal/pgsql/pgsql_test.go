@@ -41,10 +41,10 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotClosedDoesNotParse(t *testing.T) {
-	for _, sql := range []string{"(", ")", "(]", "'a", `"a`, `E'a\'`, "$a$ b", "/* /* */", strings.Repeat("(", 600) + strings.Repeat(")", 600)} {
+func TestWhatIsNotClosedOrIsTooLargeDoesNotParse(t *testing.T) {
+	for _, sql := range []string{"(", ")", "(]", "'a", `"a`, `E'a\'`, "$a$ b", "/* /* */", strings.Repeat("1,", maxNodes), strings.Repeat("(", 600) + strings.Repeat(")", 600)} {
 		if _, ok := Parse(sql); ok {
-			t.Errorf("%q parsed", sql)
+			t.Errorf("%.20q parsed", sql)
 		}
 	}
 }

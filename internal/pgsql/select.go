@@ -7,6 +7,9 @@ import (
 
 // A Select is one SELECT of a statement, as far as its tables and conditions go.
 type Select struct {
+	// Outer is the SELECT in whose expressions this one stands. It is nil if this one
+	// reads anything but Tables, which could hide a name of that one's.
+	Outer  *Select
 	Tables []*Table
 	// Conditions hold for every row. They come from WHERE and from inner joins, cut at AND.
 	Conditions []List
@@ -35,7 +38,7 @@ var (
 // Tables returns the tables that the statement reads, at any depth.
 func Tables(statement List) []*Table {
 	var finder tableFinder
-	finder.query(statement, nil)
+	finder.query(statement, nil, nil)
 	return finder.found
 }
 
@@ -62,23 +65,23 @@ func IsQuery(statement List) bool {
 type tableFinder struct{ found []*Table }
 
 // query reads what may be a query. defined holds the names of the WITH queries in reach.
-func (f *tableFinder) query(list List, defined []string) {
+func (f *tableFinder) query(list List, outer *Select, defined []string) {
 	list = list[QueryStart(list):]
 	if !list.At(0).Is(queryStarts...) && !list.Has("union", "intersect", "except") {
-		f.expressions(list, defined)
+		f.expressions(list, outer, defined)
 		return
 	}
 	list, defined = f.with(list, defined)
 	for _, branch := range list.Split("union", "intersect", "except") {
 		_ = branch.Take("all") || branch.Take("distinct")
-		block := &Select{}
+		block := &Select{Outer: outer}
 		before, from, after := cutFrom(branch)
 		plain := f.from(from, block, defined)
 		if where := after; plain && where.Take("where") {
 			block.Conditions = append(block.Conditions, conjuncts(upTo(where, afterFrom))...)
 		}
-		f.expressions(before, defined)
-		f.expressions(after, defined)
+		f.expressions(before, block, defined)
+		f.expressions(after, block, defined)
 	}
 }
 
@@ -89,7 +92,7 @@ func (f *tableFinder) with(list List, defined []string) (List, []string) {
 	}
 	recursive := list.Take("recursive")
 	var bodies []List
-	first := len(defined)
+	first, defined := len(defined), slices.Clip(defined)
 	for more := true; more; more = list.Take(",") {
 		body := 1
 		for body < len(list) && (!list[body].Is("(") || !list[body-1].Is("as", "materialized")) {
@@ -98,22 +101,22 @@ func (f *tableFinder) with(list List, defined []string) (List, []string) {
 		if body >= len(list) {
 			break
 		}
-		defined, bodies = append(slices.Clip(defined), list[0].Value()), append(bodies, list[body].Inside)
+		defined, bodies = append(defined, list[0].Value()), append(bodies, list[body].Inside)
 		list = list[body+1:]
 	}
 	for i, body := range bodies {
 		if recursive {
 			i = len(bodies)
 		}
-		f.query(body, defined[:first+i])
+		f.query(body, nil, defined[:first+i])
 	}
 	return list, defined
 }
 
-func (f *tableFinder) expressions(list List, defined []string) {
+func (f *tableFinder) expressions(list List, outer *Select, defined []string) {
 	for _, node := range list {
 		if node.Kind == Group {
-			f.query(node.Inside, defined)
+			f.query(node.Inside, outer, defined)
 		}
 	}
 }
@@ -144,6 +147,9 @@ func (f *tableFinder) from(list List, block *Select, defined []string) (plain bo
 			item = item[:len(item)-1]
 		}
 		table := f.item(item, block, defined)
+		if table == nil {
+			block.Outer = nil
+		}
 		// With two ON clauses in a row, joins are nested, and isLeft does not apply to both.
 		switch parts := item.Split("on"); {
 		case len(parts) != 2 || !plain:
@@ -169,7 +175,7 @@ func (f *tableFinder) item(item List, block *Select, defined []string) *Table {
 		f.from(inside, &Select{}, defined)
 		rest = item[1:]
 	}
-	f.expressions(rest, defined)
+	f.expressions(rest, nil, defined)
 	if name == nil || rest.At(0).Is("(") || len(name) == 1 && slices.ContainsFunc(defined, sameName(name[0])) {
 		return nil
 	}

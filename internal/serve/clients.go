@@ -98,7 +98,7 @@ func (r *readable) Keywords(ctx context.Context) (map[string]bool, error) {
 				return err
 			}
 			for i := range int(batch.NumRows()) {
-				reserved[strings.Clone(batch.Column(0).ValueStr(i))] = batch.Column(1).ValueStr(i) == "reserved"
+				reserved[strings.Clone(batch.Column(0).ValueStr(i))] = batch.Column(1).ValueStr(i) != "unreserved"
 			}
 		}
 		return nil

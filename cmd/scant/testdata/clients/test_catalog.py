@@ -44,6 +44,8 @@ def test_every_listed_name_works_and_has_the_types_of_its_results(
         """SELECT 'pg_class'::regclass::oid, 1259::regclass, to_regclass('missing'),
             'int4'::regtype, CAST(CAST(25 AS regtype) AS text) AS cast, format_type(NULL, NULL),
             has_schema_privilege('pg_catalog', 'usage'), pg_encoding_to_char(6)""",
+        """SELECT quote_ident('plain'), quote_ident('Big'), quote_ident('select'),
+            user = session_user AS same, 'a'::information_schema.sql_identifier AS a""",
         """WITH RECURSIVE columns AS (SELECT * FROM information_schema.columns)
             SELECT count(*) FROM columns WHERE table_name LIKE 'a\\_b'""",
         "SELECT relname FROM pg_class WHERE relname OPERATOR(pg_catalog.~) 'very_t' COLLATE \"C\"",

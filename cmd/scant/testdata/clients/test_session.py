@@ -123,6 +123,8 @@ def test_a_stricter_isolation_is_not_promised_silently(
         ("SET standard_conforming_strings = off", "22023", "only on"),
         ("SET ROLE reader", "42501", "reader"),
         ("SET TRANSACTION SNAPSHOT '1'", "0A000", "SNAPSHOT"),
+        pytest.param(f"SET application_name = {'a' * 5000}", "54000", "4096 bytes", id="long"),
+        ("LISTEN news", "0A000", "LISTEN"),
         ("COMMIT PREPARED 'x'", "0A000", "PREPARED"),
         ("DECLARE c SCROLL CURSOR WITH HOLD FOR SELECT 1", "0A000", "SCROLL"),
         ("DECLARE c BINARY CURSOR WITH HOLD FOR SELECT 1", "0A000", "BINARY"),
