@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/scantest"
@@ -130,11 +131,14 @@ func (s Subject) together(t *testing.T, fault Fault, offsets []int64, want []str
 	if s.Busy != nil && !Await(t, "the server is at rest after a "+string(fault), func() bool { return len(s.Busy()) == 0 }) {
 		t.Logf("offsets %d left %.200q", offsets, s.Busy())
 	}
+	var alone sync.Mutex // Many logins at once could outlast a short connect time-out.
 	each(func(tr *trial, where string) {
 		tr.proxy.Inject("", 0)
+		alone.Lock()
 		if rows, err := tr.runPatiently(); err != nil || !slices.Equal(rows, want) {
 			t.Errorf("%s: the next query gave %d rows, want %d; error %v", where, len(rows), len(want), err)
 		}
+		alone.Unlock()
 		tr.finish()
 	})
 }
@@ -170,7 +174,7 @@ func (tr *trial) run() ([]string, error) {
 }
 
 func (tr *trial) runPatiently() (rows []string, err error) {
-	for range 10 {
+	for start := time.Now(); time.Since(start) < Patience; {
 		if rows, err = tr.run(); err == nil || !tr.Slow.MatchString(err.Error()) {
 			break
 		}
