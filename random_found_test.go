@@ -19,3 +19,18 @@ func TestAnOpenRangeOfYearsIsPushed(t *testing.T) {
 		c.wantPlan(query, "PushedAggregates")
 	}
 }
+
+func TestNullSafeKeysOfKindredTypesAreJoined(t *testing.T) {
+	setup := []string{
+		"CREATE TABLE kin (t TEXT, v VARCHAR(5), s SMALLINT, i INTEGER)",
+		"INSERT INTO kin VALUES ('a', 'a', 1, 1), (NULL, 'b', NULL, 2), ('b', NULL, 2, NULL)",
+	}
+	source, _ := postgresSource(t, append(setup, "CREATE DOMAIN whole AS INTEGER", "ALTER TABLE kin ALTER i TYPE whole")...)
+	c := open(t, sources{"src": source})
+	c.exec(setup...)
+	for _, keys := range []string{"l.t IS NOT DISTINCT FROM r.v", "l.v IS NOT DISTINCT FROM r.t", "l.s IS NOT DISTINCT FROM r.i"} {
+		query := "FROM src.kin l JOIN src.kin r ON " + keys
+		c.wantAnswer(query, native(query))
+		c.wantPlan(query, "PushedJoins")
+	}
+}

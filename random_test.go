@@ -76,7 +76,9 @@ type runResult struct {
 var outOfRange = regexp.MustCompile(`(?i)out of range|overflow|division by (zero|0)|could not cast|can't be cast|could not convert`)
 
 func (w randomWorld) run(query querygen.Query) runResult {
-	w.exec("SET disabled_pushdowns = " + quoted(query.Disabled))
+	if err := w.Set(context.Background(), "disabled_pushdowns", query.Disabled); err != nil {
+		return runResult{outcome: onlyFailure, fault: err}
+	}
 	got := w.answer(query.SQL)
 	result := judge(query, got, w.oracle.answer(query.Oracle))
 	if result.fault != nil {

@@ -23,14 +23,24 @@ func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, e
 	if statements := c.db.splits.get(script); statements != nil && ctx.Err() == nil {
 		return slices.Clone(statements), nil
 	}
-	rows, err := c.queryTexts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, script)
+	tokens, err := sqltext.Tokenize(script, func(text string) ([]sqltext.Token, error) { return c.tokenize(ctx, text) })
+	if err != nil {
+		return nil, err
+	}
+	statements := sqltext.Split(script, tokens)
+	c.db.splits.put(script, slices.Clone(statements))
+	return statements, nil
+}
+
+func (c *Conn) tokenize(ctx context.Context, text string) ([]sqltext.Token, error) {
+	rows, err := c.queryTexts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, text)
 	if IsAborted(err) { // ROLLBACK must still be read.
 		scratch, err := c.db.connect()
 		if err != nil {
 			return nil, err
 		}
 		defer scratch.Close()
-		return scratch.Split(ctx, script)
+		return scratch.tokenize(ctx, text)
 	}
 	if err != nil {
 		return nil, err
@@ -43,9 +53,7 @@ func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, e
 		}
 		tokens[i] = sqltext.Token{Start: start, Kind: sqltext.Kind(row[1]), Text: row[2]}
 	}
-	statements := sqltext.Split(script, tokens)
-	c.db.splits.put(script, slices.Clone(statements))
-	return statements, nil
+	return tokens, nil
 }
 
 // Arguments evaluates a struct of a call's arguments to what a Binder would be given.
@@ -77,7 +85,7 @@ func (c *Conn) Settings(ctx context.Context) sqltree.Settings {
 
 // EstimateRows returns the optimiser's guess of how many rows a query gives.
 func (c *Conn) EstimateRows(ctx context.Context, query string) (int64, error) {
-	rows, err := c.queryTexts(ctx, "EXPLAIN (FORMAT json) "+query)
+	plan, err := c.explained(ctx, "EXPLAIN (FORMAT json) "+query)
 	if err != nil {
 		return 0, err
 	}
@@ -88,7 +96,7 @@ func (c *Conn) EstimateRows(ctx context.Context, query string) (int64, error) {
 		} `json:"extra_info"`
 	}
 	var operators []operator
-	if len(rows) > 0 && json.Unmarshal([]byte(rows[len(rows)-1][1]), &operators) == nil {
+	if json.Unmarshal([]byte(plan), &operators) == nil {
 		// An operator with no guess of its own, such as a CTE, passes on its last input's rows.
 		for ; len(operators) > 0; operators = operators[len(operators)-1].Children {
 			if estimate, _ := strconv.ParseInt(operators[len(operators)-1].Info.Rows, 10, 64); estimate > 0 {

@@ -2,6 +2,8 @@ package duck
 
 import (
 	"context"
+	"io"
+	"strings"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
@@ -10,14 +12,32 @@ import (
 // in JSON. The plan has local tables' statistics baked in, so it holds only within
 // the transaction that made it.
 func (c *Conn) Export(ctx context.Context, query string) (string, error) {
-	rows, err := c.queryTexts(ctx, "EXPLAIN (SQL) "+query)
+	sql, err := c.explained(ctx, "EXPLAIN (SQL) "+query)
 	if err != nil {
 		return "", err
 	}
-	if len(rows) != 1 || len(rows[0]) != 2 {
-		return "", Error("DuckDB exported no plan")
+	return c.Parse(ctx, sql)
+}
+
+// explained runs an EXPLAIN, and returns the text of its plan.
+func (c *Conn) explained(ctx context.Context, explain string) (string, error) {
+	result, err := c.executeOnce(ctx, explain)
+	if err != nil {
+		return "", err
 	}
-	return c.queryText(ctx, `SELECT "system".main.json_serialize_sql($1::VARCHAR)`, rows[0][1])
+	defer result.Close()
+	const noPlan = Error("DuckDB gave no plan")
+	batch, err := result.Next()
+	if err == io.EOF {
+		return "", noPlan
+	} else if err != nil {
+		return "", err
+	}
+	defer batch.Release()
+	if batch.NumCols() != 2 {
+		return "", noPlan
+	}
+	return strings.Clone(batch.Column(1).ValueStr(int(batch.NumRows()) - 1)), nil
 }
 
 // Render turns a tree like Export's back into SQL.

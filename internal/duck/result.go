@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -38,11 +39,26 @@ func (c *Conn) execute(ctx context.Context, statement mapping.PreparedStatement,
 	} else {
 		ok = mapping.ExecutePrepared(statement, r.handle) != mapping.StateError
 	}
+	return r.started(ok)
+}
+
+// executeOnce runs a text, which DuckDB then binds once. It binds a prepared statement again to run it.
+func (c *Conn) executeOnce(ctx context.Context, sql string) (*Result, error) {
+	if strings.ContainsRune(sql, 0) {
+		return nil, errNUL
+	}
+	defer c.interruptOnDone(ctx)()
+	c.sql = sql
+	r := &Result{ctx: ctx, conn: c, handle: new(mapping.Result)}
+	return r.started(mapping.Query(c.handle, sql, r.handle) != mapping.StateError)
+}
+
+func (r *Result) started(ok bool) (*Result, error) {
 	var err error
 	if ok {
 		err = r.describe()
 	} else {
-		err = c.explainError(ctx, mapping.ResultError(r.handle))
+		err = r.conn.explainError(r.ctx, mapping.ResultError(r.handle))
 	}
 	if err != nil {
 		r.Close()

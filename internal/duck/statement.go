@@ -10,6 +10,8 @@ import (
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
+const errNUL = Error("the statement holds a NUL character: write it as chr(0)")
+
 // A Statement is bound and ready to run. DuckDB expands some, such as a PIVOT on
 // values found in the data, into several steps; only the first is bound before Run.
 type Statement struct {
@@ -44,7 +46,7 @@ func (c *Conn) Prepare(ctx context.Context, sql string) (*Statement, error) {
 
 func (c *Conn) prepare(ctx context.Context, sql string) (*Statement, error) {
 	if strings.ContainsRune(sql, 0) {
-		return nil, Error("the statement holds a NUL character: write it as chr(0)")
+		return nil, errNUL
 	}
 	defer c.interruptOnDone(ctx)()
 	s := &Statement{conn: c, sql: sql}

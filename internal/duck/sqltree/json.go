@@ -94,10 +94,10 @@ func walk(value any, visit func(object) bool) {
 		return
 	}
 	o := asObject(value)
-	if o == nil || !visit(o) {
+	if o == nil || !visit(o) || o.text("class") == "CONSTANT" {
 		return
 	}
-	var keys []string
+	keys := make([]string, 0, 8)
 	for key, child := range o {
 		if list, _ := child.([]any); len(list) > 0 || asObject(child) != nil {
 			keys = append(keys, key)

@@ -79,7 +79,15 @@ func (d dialect) JoinKey(op connector.CompareOp, outer, inner sqldb.Operand) (st
 	if op == connector.Equal {
 		return d.Compare(op, outer, inner)
 	}
-	return "ARRAY[" + d.Value(outer) + "] = ARRAY[" + d.Value(inner) + "]", checkComparable(outer.Type)
+	return d.inArray(outer) + " = " + d.inArray(inner), checkComparable(outer.Type)
+}
+
+// inArray names the type, as arrays of text and of varchar, or of a domain, cannot be compared.
+func (d dialect) inArray(operand sqldb.Operand) string {
+	if name := typeName(operand.Type); name != "" {
+		return "ARRAY[" + d.Value(operand) + "]::" + name + "[]"
+	}
+	return "ARRAY[" + d.Value(operand) + "]"
 }
 
 func (d dialect) Key(operand sqldb.Operand, ordered bool) (sqldb.Operand, error) {
