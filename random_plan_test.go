@@ -20,3 +20,21 @@ func (c *Conn) QueryWithPlan(ctx context.Context, sql string) (*Rows, func() str
 	rows, err := q.run()
 	return rows, func() string { return plan.Explain(q.root, false) }, err
 }
+
+// QueryDuckDB gives a statement to DuckDB as it is.
+func (c *Conn) QueryDuckDB(ctx context.Context, sql string) (*Rows, func() string, error) {
+	statement, err := c.duck.Prepare(ctx, sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := statement.Run(ctx)
+	if err != nil {
+		statement.Close()
+		return nil, nil, err
+	}
+	return &Rows{schema: result.Schema(), next: result.Next, finish: func(bool) error {
+		result.Close()
+		statement.Close()
+		return nil
+	}}, nil, nil
+}

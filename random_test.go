@@ -79,12 +79,12 @@ func (w randomWorld) run(query querygen.Query) runResult {
 	if err := w.Set(context.Background(), "disabled_pushdowns", query.Disabled); err != nil {
 		return runResult{outcome: onlyFailure, fault: err}
 	}
-	got := w.answer(query.SQL)
-	result := judge(query, got, w.oracle.answer(query.Oracle))
+	got := answerOf(w.QueryWithPlan, query.SQL)
+	result := judge(query, got, answerOf(w.oracle.QueryDuckDB, query.Oracle))
 	if result.fault != nil {
 		w.oracle.exec("PRAGMA disable_optimizer")
 		defer w.oracle.exec("PRAGMA enable_optimizer")
-		if judge(query, got, w.oracle.answer(query.Oracle)).outcome == agreed {
+		if judge(query, got, answerOf(w.oracle.QueryDuckDB, query.Oracle)).outcome == agreed {
 			result = runResult{outcome: oracleUnsure, note: result.fault.Error()}
 		}
 	}
@@ -124,10 +124,10 @@ type answer struct {
 	err    error
 }
 
-func (c client) answer(query string) answer {
+func answerOf(run func(context.Context, string) (*scant.Rows, func() string, error), query string) answer {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	rows, plan, err := c.QueryWithPlan(ctx, query)
+	rows, plan, err := run(ctx, query)
 	a := answer{err: err}
 	if err == nil {
 		a.schema = rows.Schema()
