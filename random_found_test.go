@@ -34,3 +34,14 @@ func TestNullSafeKeysOfKindredTypesAreJoined(t *testing.T) {
 		c.wantPlan(query, "PushedJoins")
 	}
 }
+
+func TestAConstantOfAnotherTypeIsNotTakenForAStoredValue(t *testing.T) {
+	setup := []string{"CREATE TABLE loose (i BIGINT, j BIGINT, b BOOLEAN)", "INSERT INTO loose VALUES (2, 1, true), (3, 5, false)"}
+	c := open(t, sources{"src": sqliteSource(t, setup...)})
+	c.exec(setup...)
+	for _, condition := range []string{"i = 2.5 AND i + j > 0", "i = 2.0 AND i + j > 0", "i IN (2.5) AND i > j", "b::INTEGER = 5 AND b::INTEGER + j > 0"} {
+		query := "SELECT count(*) FROM src.loose WHERE " + condition
+		c.wantAnswer(query, native(query))
+		c.wantPlan(query, "!NotPushed")
+	}
+}

@@ -19,6 +19,9 @@ func (d dialect) Compare(op connector.CompareOp, left, right sqldb.Operand) (str
 		return "", err
 	}
 	sides := d.comparands(left, right)
+	if op == connector.Equal {
+		sides[0], sides[1] = unspread(sides[0], sides[1], right), unspread(sides[1], sides[0], left)
+	}
 	return sides[0].SQL + " " + string(op) + " " + sides[1].SQL, nil
 }
 
@@ -27,7 +30,19 @@ func (d dialect) In(input sqldb.Operand, values []sqldb.Operand) (string, error)
 		return equalText(input, "IN "+sqldb.List(values), values), nil
 	}
 	all := d.comparands(input, values...)
+	if len(values) == 1 { // SQLite takes this for an =.
+		all[1] = unspread(all[1], all[0], input)
+	}
 	return all[0].SQL + " IN " + sqldb.List(all[1:]), nil
+}
+
+// unspread keeps SQLite from putting a constant for the bare column that it equals in the
+// other conditions. A guard would then fail on a value that is not of the column's type.
+func unspread(constant, written, column sqldb.Operand) sqldb.Operand {
+	if constant.Literal != nil && column.Narrow != nil && written.SQL == column.SQL {
+		constant.SQL = "CAST(" + constant.SQL + " AS NUMERIC)"
+	}
+	return constant
 }
 
 // comparands writes an operand and those it is compared with. It leaves a numeric
