@@ -70,19 +70,20 @@ func (g *gate) admit(t *ticket) bool {
 	return true
 }
 
-// fullSource returns a source that has no room for a query. Joins with a dead source
-// can fill a healthy one, so a few queries get in even then: the ones that have
-// little company among those that read nothing but their own sources.
+// fullSource returns a source that has no room for a query. Joins with a dead source can fill
+// a healthy one. So if a source is full only for joins with others that this query does not
+// read, a few queries on just this one's sources still get in. Each such combination has its
+// own few, or single-source queries would starve the healthy joins.
 func (g *gate) fullSource(t *ticket) (string, bool) {
+	share := g.limits.QueriesPerSource
 	isForeign := func(source string) bool { return !slices.Contains(t.sources, source) }
-	alike := g.count(func(other *ticket) bool {
-		return len(other.sources) > 0 && !slices.ContainsFunc(other.sources, isForeign)
-	})
-	if alike < max(1, g.limits.QueriesPerSource/4) {
-		return "", false
-	}
+	within := func(other *ticket) bool { return !slices.ContainsFunc(other.sources, isForeign) }
+	twins := g.count(func(other *ticket) bool { return len(other.sources) == len(t.sources) && within(other) })
 	for _, source := range t.sources {
-		if g.count(func(other *ticket) bool { return slices.Contains(other.sources, source) }) >= g.limits.QueriesPerSource {
+		counts := func(other *ticket) bool {
+			return slices.Contains(other.sources, source) && (twins >= max(1, share/4) || within(other))
+		}
+		if g.count(counts) >= share {
 			return source, true
 		}
 	}
