@@ -52,7 +52,7 @@ type workload struct {
 var workloads = slices.Concat(
 	// A child's peak memory starts from its parent's, so those that measure it go first.
 	[]workload{{"stream", streamMemory}, {"export", exportMemory}, {"paimon-memory", paimonMemory}, {"startup", startup}, {"rest", restLimit}, {"planning", planningGrowth}},
-	paimonWorkloads, sqlWorkloads, pythonWorkloads,
+	paimonWorkloads, sqlWorkloads, serveWorkloads, pythonWorkloads,
 )
 
 func main() {

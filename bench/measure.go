@@ -24,7 +24,11 @@ func (t timing) over(peer timing) float64 {
 func (t timing) String() string {
 	sorted := slices.Sorted(slices.Values(t))
 	ms := func(quarters int) float64 { return float64(sorted[len(t)*quarters/4]) / float64(time.Millisecond) }
-	return fmt.Sprintf("%.1f ms (%.1f–%.1f)", ms(2), ms(1), ms(3))
+	decimals := 1
+	if ms(2) < 10 {
+		decimals = 2
+	}
+	return fmt.Sprintf("%.*f ms (%.*f–%.*f)", decimals, ms(2), decimals, ms(1), decimals, ms(3))
 }
 
 // A contender does its work once, and returns the time that counts.

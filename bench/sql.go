@@ -133,7 +133,7 @@ func (d *database) movedBy(work func() error) (int64, error) {
 		return 0, err
 	}
 	moved, err := d.rows(`SELECT coalesce(sum(rows), 0) FROM pg_stat_statements
-		WHERE query ~* '\mFROM\M' AND query !~* 'pg_(attribute|class|database|enum|index|namespace|settings|stat|type)'`)
+		WHERE query ~* '\mFROM\M' AND query !~* 'pg_(attribute|class|database|enum|index|namespace|postmaster|settings|stat|type)'`)
 	if err != nil {
 		return 0, err
 	}

@@ -25,18 +25,18 @@ const (
 	keyJoinSQL = `SELECT s.id, s.price, s.code, w.note FROM wanted w JOIN sales s ON s.id = w.id`
 )
 
-func openSales(ctx context.Context, c config) (*database, error) {
-	return openDatabase(ctx, c, fmt.Sprint("sales_", c.sized(salesRows)), func(d *database) error {
+func openSales(ctx context.Context, c config, rows int) (*database, error) {
+	return openDatabase(ctx, c, fmt.Sprint("sales_", c.sized(rows)), func(d *database) error {
 		return d.exec(fmt.Sprintf(`CREATE TABLE sales AS SELECT i::bigint AS id, i %% 1000 AS shop,
 			(i %% 99991 / 100.0)::numeric(12, 2) AS price, i %% 4001 / 8.0::float8 + 0.0625 AS weight, md5(i::text) AS code,
 			(ARRAY['open', 'paid', 'shipped'])[1 + i %% 3] AS status, DATE '2020-01-01' + i %% 1500 AS day,
-			TIMESTAMP '2020-01-01' + i * INTERVAL '61 seconds' AS sold FROM generate_series(1, %d) i`, c.sized(salesRows)),
+			TIMESTAMP '2020-01-01' + i * INTERVAL '61 seconds' AS sold FROM generate_series(1, %d) i`, c.sized(rows)),
 			"ALTER TABLE sales ADD PRIMARY KEY (id)")
 	})
 }
 
 func extract(ctx context.Context, c config) ([]outcome, error) {
-	d, err := openSales(ctx, c)
+	d, err := openSales(ctx, c, salesRows)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func (d *database) raceCSV(measure string) (outcome, error) {
 // keyJoin joins a small file to a large table on its key.
 func keyJoin(ctx context.Context, c config) ([]outcome, error) {
 	const keys = 100
-	d, err := openSales(ctx, c)
+	d, err := openSales(ctx, c, salesRows)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ var (
 	// Spark pushes no join of tables that it reads in partitions, so it runs both ways.
 	sparkPartitioned = sqlEngine{"spark-partitioned", "Spark, partitioned", "spark"}
 	sparkPushing     = sqlEngine{"spark-pushing", "Spark, joins pushed", "spark"}
+	sparkLookingUp   = sqlEngine{"spark-lookup", "Spark", "spark"}
 )
 
 // A layout says where the tables are that queries name.

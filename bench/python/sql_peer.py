@@ -1,6 +1,6 @@
 """Runs SQL over PostgreSQL and local files in one of Scant's peers.
 
-    sql_peer.py scanner|adbc|spark-partitioned|spark-pushing LAYOUT JDBC_JAR
+    sql_peer.py scanner|adbc|spark-partitioned|spark-pushing|spark-lookup LAYOUT JDBC_JAR
 
 LAYOUT is JSON: "keys" gives an integer column for each table in the database that
 SCANT_TEST_POSTGRES names, and "files" the path of each other table.
@@ -178,6 +178,22 @@ class Spark:
         self.spark.table(table).write.format("noop").mode("overwrite").save()
 
 
+class SparkLookUp(Spark):
+    """Spark for answers of a row or two, which are collected in the JVM.
+
+    PySpark's collect() opens a socket for each answer, which a server would not.
+    """
+
+    def __init__(self, url: str, keys: Names, files: Names, jar: str) -> None:
+        super().__init__(url, keys, files, jar, partitioned=False)
+        # Neither pays for itself on one row.
+        self.spark.conf.set("spark.sql.adaptive.enabled", "false")
+        self.spark.conf.set("spark.sql.codegen.wholeStage", "false")
+
+    def query(self, sql: str) -> Rows:
+        return [[row.mkString("|")] for row in self.spark._jsparkSession.sql(sql).collect()]
+
+
 def main(name: str, layout: str, jar: str) -> None:
     # Whatever else an engine prints must not pass for an answer.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
@@ -191,6 +207,7 @@ def main(name: str, layout: str, jar: str) -> None:
         "adbc": lambda: ADBC(*data),
         "spark-partitioned": lambda: Spark(*data, jar, partitioned=True),
         "spark-pushing": lambda: Spark(*data, jar, partitioned=False),
+        "spark-lookup": lambda: SparkLookUp(*data, jar),
     }
     try:
         engine = engines[name]()
