@@ -51,8 +51,10 @@ test-faults:
 	SCANT_FAULT_OFFSETS=$(OFFSETS) $(SERVERS) go test -v -timeout 2h -run '^TestFaults(OnS3)?$$' ./sources/sqldb/postgres ./sources/sqldb/mysql ./sources/paimon
 
 SOAK := 10000
+SOAKTIME := 10m
 test-soak: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestSoak . -soak.queries $(SOAK)
+	scripts/postgres.sh go test -v -timeout 0 -run TestSoakServer ./cmd/scant -soak.time $(SOAKTIME) -soak.think 2s
 
 HISTORIES := 200:600
 test-paimon:
