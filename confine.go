@@ -40,7 +40,7 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 	if err != nil {
 		return err
 	}
-	changeable := []string{"streaming_buffer_size", duck.InvalidationSetting} // The engine itself sets these.
+	changeable := []string{"streaming_buffer_size", "async_threads", duck.InvalidationSetting} // The engine itself sets these.
 	for _, row := range settings {
 		changeable = append(changeable, row[0])
 	}

@@ -1,6 +1,7 @@
 package scant
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -103,6 +104,9 @@ func (q *query) choosePath(sql string, worthPlanning bool) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(tripErr.Error(), "\n")
+	if q.evadeOptimizer(tripErr) {
+		cause += "; its optimiser fails on this query, and is off"
+	}
 	if err := q.prepareAsWritten(sql, "DuckDB could not hand over its plan: "+cause); duck.IsAborted(err) {
 		q.generated = true
 		return tripErr // It has ended the user's transaction.
@@ -111,6 +115,25 @@ func (q *query) choosePath(sql string, worthPlanning bool) error {
 	}
 	q.conn.engine.logger.Info("the query runs as written, with no pushdown", "reason", cause)
 	return nil
+}
+
+// evadeOptimizer turns DuckDB's optimiser off if that is what has broken the query.
+func (q *query) evadeOptimizer(tripErr error) bool {
+	if !duck.IsInternal(tripErr) || q.conn.inTransaction {
+		return false
+	}
+	if _, err := q.conn.duck.EstimateRows(q.ctx, q.frame.Query); duck.IsInternal(err) {
+		q.unoptimized = q.conn.duck.Exec(q.ctx, "PRAGMA disable_optimizer") == nil
+	}
+	return q.unoptimized
+}
+
+func (q *query) restoreOptimizer() error {
+	if !q.unoptimized {
+		return nil
+	}
+	q.unoptimized = false
+	return q.conn.duck.Exec(context.WithoutCancel(q.ctx), "PRAGMA enable_optimizer")
 }
 
 // negotiate takes the statement through export, lift, negotiation and lowering. A

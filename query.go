@@ -40,6 +40,8 @@ type query struct {
 	result    *duck.Result
 	// ownsTransaction is set while the export and the run share a transaction of ours.
 	ownsTransaction bool
+	// unoptimized is set while the connection's optimiser is off for this query.
+	unoptimized bool
 }
 
 // prepare readies a statement to run.
@@ -82,6 +84,13 @@ func (q *query) run() (*Rows, error) {
 	if err := q.stager.run(); err != nil {
 		return nil, q.fail(err)
 	}
+	if q.export != nil && !q.recurses() {
+		done, err := q.conn.engine.db.SyncWrites(q.ctx)
+		if err != nil {
+			return nil, q.fail(err)
+		}
+		defer done()
+	}
 	q.scans.start(func(*plan.Scan) bool { return false })
 	var err error
 	if q.result, err = q.prepared.Run(q.ctx); err != nil {
@@ -101,6 +110,15 @@ func (q *query) run() (*Rows, error) {
 	}
 	q.conn.open = &Rows{schema: q.result.Schema(), next: q.next, finish: q.close}
 	return q.conn.open, nil
+}
+
+func (q *query) recurses() bool {
+	for node := range q.root.All() {
+		if op, ok := node.Op.(*plan.Opaque); ok && op.Repeats {
+			return true
+		}
+	}
+	return q.statement.Mentions("recursive")
 }
 
 func (q *query) next() (arrow.RecordBatch, error) {
@@ -157,7 +175,7 @@ func (q *query) close(failed bool) error {
 		q.prepared.Close()
 	}
 	q.stager.dropTables()
-	err := q.endTransaction(failed)
+	err := errors.Join(q.endTransaction(failed), q.restoreOptimizer())
 	q.scans.group.Wait()
 	err = errors.Join(err, q.catalog.Close(), q.export.close())
 	q.cancel(nil)

@@ -45,3 +45,23 @@ func TestAConstantOfAnotherTypeIsNotTakenForAStoredValue(t *testing.T) {
 		c.wantPlan(query, "!NotPushed")
 	}
 }
+
+func TestARecursiveStepReadsAFileOnOneThread(t *testing.T) {
+	t.Chdir(t.TempDir())
+	c := open(t, nil)
+	const steps = "WITH RECURSIVE w(k) AS (SELECT 25 UNION SELECT next FROM w JOIN 'links.parquet' ON id = k) SELECT count(*) FROM w"
+	c.exec("SET threads = 1", "COPY (SELECT range AS id, range + 1 AS next FROM range(30)) TO 'links.parquet'")
+	c.exec("COPY (" + steps + ") TO 'count.csv'")
+	wantRows(t, "the steps", append(c.rows(steps), c.rows("FROM 'count.csv'")...), []string{"6", "6"})
+}
+
+func TestAQueryThatBreaksTheOptimiserRunsWithoutIt(t *testing.T) {
+	c := open(t, sources{"src": sqliteSource(t, shop...)})
+	c.exec(shop...)
+	const query = `SELECT (SELECT count(*) FROM src.cities) AS a,
+		u.id < (SELECT count(*) FROM src.orders o WHERE o.uid = u.id AND o.id % 3 = u.id AND NOT (o.id IN (2, 1, 3, 4, 0, 2, 1) AND o.id = 1)) AS b
+		FROM (SELECT id FROM src.users) u WHERE u.id = 1`
+	wantRows(t, query, c.rows(query), c.rows(native(query)))
+	c.wantPlan(query, "its optimiser fails on this query")
+	c.wantPlan("FROM src.users WHERE id BETWEEN 1 AND 1", "PushedFilters: [id = 1]")
+}

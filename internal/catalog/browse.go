@@ -105,7 +105,7 @@ func visit[T any](ctx context.Context, b Browser, source Source, ask func(c *Cat
 		}
 	case <-ctx.Done():
 		select {
-		case <-done:
+		case <-done: //nolint:errcheck // The context's cause explains it.
 		case <-time.After(stopGrace):
 		}
 	}

@@ -29,11 +29,14 @@ type DB struct {
 	// described holds the Column for each typeKey.
 	described sync.Map
 
-	// mu guards the connection that makes views, and the record of them.
+	// mu guards the connection that makes views and changes settings, and the record of them.
 	mu      sync.Mutex
 	admin   *Conn
 	views   map[View]exposed
 	version int64
+	// writers counts the calls of SyncWrites in force, and asyncThreads is the setting from before them.
+	writers      int
+	asyncThreads string
 }
 
 // Open starts a database.
@@ -48,8 +51,6 @@ func Open() (*DB, error) {
 		"autoinstall_known_extensions": "false",
 		// That protects a database file, and we have none. One query's internal error would fail all of a server's later ones.
 		"disable_database_invalidation": "true",
-		// With threads that write files for it, DuckDB can deadlock when a COPY fails or is interrupted.
-		"async_threads": "0",
 		// DuckDB makes the folder when it first spills, and removes it on closing.
 		"temp_directory": filepath.Join(os.TempDir(), "scant-"+rand.Text()),
 	} {

@@ -62,3 +62,9 @@ func IsAborted(err error) bool {
 	failure, _ := errors.AsType[Error](err)
 	return strings.HasPrefix(string(failure), "TransactionContext Error: Current transaction is aborted")
 }
+
+// IsInternal reports whether err is a bug in DuckDB, by its own account.
+func IsInternal(err error) bool {
+	failure, _ := errors.AsType[Error](err)
+	return strings.HasPrefix(string(failure), "INTERNAL Error")
+}

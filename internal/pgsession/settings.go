@@ -72,7 +72,7 @@ func (s *session) set(ctx context.Context, name string, value *string, local boo
 func (s *session) apply(ctx context.Context, key, value string) error {
 	p := parameterOf(key)
 	if p.inEngine {
-		if err := s.Engine.Set(ctx, p.name, value); err != nil {
+		if err := s.Set(ctx, p.name, value); err != nil {
 			return err
 		}
 	}
