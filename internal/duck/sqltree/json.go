@@ -94,7 +94,7 @@ func walk(value any, visit func(object) bool) {
 		return
 	}
 	o := asObject(value)
-	if o == nil || !visit(o) || o.text("class") == "CONSTANT" {
+	if o == nil || !visit(o) {
 		return
 	}
 	keys := make([]string, 0, 8)
