@@ -88,13 +88,21 @@ func (q *query) exposeNamed(name []string, seen map[duck.View]string) error {
 	}
 	seen[view] = table.String()
 	path := table.Path(len(name) == 3)
-	_, err = q.conn.engine.db.Expose(q.ctx, duck.ViewOf(path), catalog.Target(path))
-	return err
+	if _, err := q.conn.engine.db.Expose(q.ctx, duck.ViewOf(path), catalog.Target(path)); err != nil {
+		return err
+	}
+	if !q.viewReads(table, path) {
+		q.displace(name, table.Path(true))
+	}
+	return nil
 }
 
-// unseenTable returns a query to stand for a table whose view is newer than the user's
-// transaction, which may therefore not see it.
+// unseenTable returns a query to stand for a table whose view is its twin's, or is
+// newer than the user's transaction, which may therefore not see it.
 func (q *query) unseenTable(name []string) string {
+	if path, ok := q.displaced[catalog.Target(name)]; ok {
+		return "FROM " + duck.ScanWith(catalog.Target(path), nil)
+	}
 	if !q.conn.inTransaction || !q.catalog.Owns(name) {
 		return ""
 	}

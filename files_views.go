@@ -133,7 +133,7 @@ func (q *query) refreshView(view *fileView, rows int) error {
 		return fmt.Errorf("view %q: its files must be read in another way than when the transaction began: end it, and run the query again", name)
 	}
 
-	sql, _, err := (&query{conn: q.conn, statement: statement, catalog: q.catalog}).rewrite()
+	sql, err := (&query{conn: q.conn, ctx: q.ctx, statement: statement, catalog: q.catalog}).viewSQL()
 	if err == nil {
 		err = q.conn.duck.Exec(q.ctx, view.Replacement(sql))
 	}

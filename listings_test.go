@@ -168,6 +168,9 @@ func TestATransactionReadsTablesThatItIsTheFirstToName(t *testing.T) {
 		wantRows(t, test[0], c.rows(test[0]), []string{test[1]})
 	}
 	c.wantPlan("FROM pg.u TABLESAMPLE 10% (bernoulli) WHERE n = 1 LIMIT 1", "PushedSample", "PushedFilters", "PushedLimit")
+	t.Chdir(t.TempDir())
+	c.exec("COPY pg.u (n) TO 'u.csv'", "COPY information_schema.tables (table_name) TO 'tables.csv'")
+	wantRows(t, "COPY with columns", c.rows("FROM 'u.csv', 'tables.csv' WHERE table_name = 'u'"), []string{"3|u"})
 	c.wantError("SELECT m FROM pg.u", `"m" not found`)
 	c.exec("ROLLBACK", "USE pg.s")
 	wantRows(t, "in a schema", c.rows("SELECT * FROM t, public.u"), []string{"2|3"})

@@ -50,17 +50,12 @@ func endsWith(last string) func([]string) bool {
 // exposeOnSearchPath finds a table that is named without its source, as after USE.
 func (q *query) exposeOnSearchPath(missing string) (exposed bool, err error) {
 	db := q.conn.engine.db
-	sources, schemas := q.searchPath()
 	var errs []error
 	for _, name := range q.statement.Tables() {
-		for i, source := range sources {
-			if !endsWith(missing)(name) || q.catalog.Owns(name) || len(name) > 2 {
-				continue
-			}
-			full := append([]string{source.Name}, name...)
-			if len(name) == 1 && schemas[i] != "main" {
-				full = []string{source.Name, schemas[i], name[0]}
-			}
+		if !endsWith(missing)(name) || q.catalog.Owns(name) {
+			continue
+		}
+		for _, full := range q.fullNames(name) {
 			table, err := q.catalog.Table(full, nil)
 			if errs = append(errs, err); err != nil {
 				continue

@@ -1,6 +1,7 @@
 package scant_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,4 +89,45 @@ func TestConnectionsRunAtOnceWithTheirOwnSettings(t *testing.T) {
 	if _, err := engine.Connect(); err == nil {
 		t.Error("a closed engine gave a connection")
 	}
+}
+
+func TestTablesWhoseNamesDifferOnlyInCaseAreKeptApart(t *testing.T) {
+	source, _ := postgresSource(t, `CREATE TABLE "Twin" AS SELECT 5 AS n`, `CREATE TABLE twin AS SELECT 6 AS n`,
+		`CREATE SCHEMA main`, `CREATE TABLE main.t AS SELECT 1 AS n`, `CREATE TABLE t AS SELECT 2 AS n`)
+	engine, err := scant.Open(scant.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = engine.Close() }()
+	if err := errors.Join(engine.Attach("pg", source),
+		engine.DefineView(t.Context(), scant.View{Name: "saved5", SQL: "FROM pg.Twin"}),
+		engine.DefineView(t.Context(), scant.View{Name: "saved6", SQL: "FROM pg.twin"})); err != nil {
+		t.Fatal(err)
+	}
+	connect := func() client {
+		conn, err := engine.Connect()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return client{conn, t}
+	}
+	c := connect()
+	c.exec("CREATE VIEW made5 AS FROM pg.Twin", "CREATE VIEW made6 AS FROM pg.twin")
+	var running sync.WaitGroup
+	for table, want := range map[string]string{
+		"pg.Twin": "5", "saved5": "5", "made5": "5", "pg.twin": "6", "saved6": "6", "made6": "6", "pg.main.t": "1", "pg.t": "2",
+	} {
+		c := connect()
+		running.Go(func() {
+			for range 5 {
+				wantRows(t, table, c.rows("FROM "+table), []string{want})
+			}
+		})
+	}
+	running.Wait()
+	c.wantPlan("FROM pg.twin WHERE n = 6", "PushedFilters")
+	c.wantError("FROM query_table('pg.twin')", "differs only in case")
+	c.exec("USE pg")
+	wantRows(t, "after USE", c.rows("FROM Twin"), []string{"5"})
+	c.wantError("FROM twin", "differs only in case", "pg.public.twin")
 }

@@ -38,7 +38,13 @@ func (q *query) plan() error {
 func (q *query) untilFound(bind func() error) error {
 	for db := q.conn.engine.db; ; {
 		version := db.ViewsVersion()
+		if err := q.checkTwins(); err != nil {
+			return err
+		}
 		err := bind()
+		if err == nil && db.ViewsVersion() != version {
+			return q.checkTwins()
+		}
 		exposed, exposeErr := q.exposeMissing(err)
 		failure, _ := errors.AsType[duck.Error](err)
 		if !exposed && (!failure.IsMissingName() || q.conn.inTransaction || db.ViewsVersion() == version) {

@@ -26,6 +26,8 @@ type query struct {
 	aggregates []string
 	catalog    *catalog.Catalog
 	scans      *scans
+	// displaced holds the path of each named table whose view reads its twin, by the name's target.
+	displaced map[string][]string
 
 	// frame holds the query to plan, and the statement around it if it has one.
 	frame  sqltext.Frame

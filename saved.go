@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -46,18 +45,10 @@ func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
 		return err
 	}
 	// The catalog only tells names apart here, so it has no session to close.
-	q := &query{conn: conn, statement: moved, catalog: conn.newCatalog(ctx)}
-	sql, _, err := q.rewrite()
+	q := &query{conn: conn, ctx: ctx, statement: moved, catalog: conn.newCatalog(ctx)}
+	sql, err := q.viewSQL()
 	if err != nil {
 		return err
-	}
-	for _, name := range q.statement.Tables() {
-		if !q.catalog.Owns(name) {
-			continue
-		}
-		if _, err := e.db.Expose(ctx, duck.ViewOf(name), catalog.Target(name)); err != nil {
-			return err
-		}
 	}
 	err = conn.duck.Exec(ctx, "CREATE VIEW "+sqltext.QuoteName(view.Name)+" WITH (defer_binding = true) AS "+sql)
 	if failure, ok := errors.AsType[duck.Error](err); ok {

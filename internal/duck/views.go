@@ -83,13 +83,34 @@ func (db *DB) ExposeSchema(ctx context.Context, source, schema string) error {
 	return db.admin.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+sqltext.QuoteName(source)+"."+sqltext.QuoteName(schema))
 }
 
-// Expose makes view a scan of target, and reports whether it was not that already.
+// TargetOf returns what a view scans, or "" if there is no such view.
+func (db *DB) TargetOf(view View) string {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.views[view.Folded()].target
+}
+
+// HasViewCalled reports whether any source and schema has a view of the name.
+func (db *DB) HasViewCalled(name string) bool {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	name = View{Name: name}.Folded().Name
+	for view := range db.views {
+		if view.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// Expose makes view a scan of target, and reports whether it is new. One that exists
+// keeps its target, as another query may be about to read it.
 // It uses a connection of its own: two writers of one view would conflict, and a
 // transaction may write to only one catalog.
 func (db *DB) Expose(ctx context.Context, view View, target string) (changed bool, err error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if db.views[view.Folded()].target == target {
+	if _, exists := db.views[view.Folded()]; exists {
 		return false, nil
 	}
 	schema := sqltext.QuoteName(view.Source) + "." + sqltext.QuoteName(view.Schema)

@@ -21,15 +21,21 @@ func (s Statement) ReplaceTables(replace func(name []string) string) (Statement,
 	s.edits = slices.Clone(s.edits)
 	for _, table := range replaced {
 		before, after := s.at(table.first-1), s.at(table.last+1)
-		text, start := table.query, s.at(table.first).Start
+		text, start, last := table.query, s.at(table.first).Start, table.last
 		switch {
+		case before.is("copy") && after.is("("):
+			_, last = s.arguments(table.last + 1)
+			if last <= table.last {
+				continue // The parser reports the open bracket.
+			}
+			text = "(SELECT " + s.text(table.last+2, last) + " FROM " + text + ")"
 		case before.is("table"):
 			text, start = "FROM "+text, before.Start
 		case before.is("describe", "desc", "show", "summarize", "copy", ":"), after.is("as"), after.Kind == Identifier:
 		default:
 			text += " AS " + QuoteName(table.alias(replaced))
 		}
-		s.edits = append(s.edits, edit{start, s.at(table.last).end(), text})
+		s.edits = append(s.edits, edit{start, s.at(last).end(), text})
 	}
 	if len(replaced) > 0 {
 		s.edits = append(s.edits, s.requalify(replaced)...)
@@ -126,6 +132,22 @@ func (s Statement) Calls() [][]string {
 		if token.Kind == TableFunction {
 			name, _ := s.nameEndingAt(i)
 			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// TablesInTexts returns the dotted names that query_table is given as plain texts.
+func (s Statement) TablesInTexts() [][]string {
+	var names [][]string
+	for i, token := range s.tokens {
+		if token.Kind != TableFunction || !strings.EqualFold(token.value(), "query_table") {
+			continue
+		}
+		for at := i + 2; s.at(at).Kind == String || s.at(at).is("[", ","); at++ {
+			if s.at(at).Kind == String {
+				names = append(names, strings.Split(strings.ReplaceAll(s.at(at).value(), `"`, ""), "."))
+			}
 		}
 	}
 	return names
