@@ -215,3 +215,19 @@ func TestAConfinedEngineTidiesOnlyTheFilesThatItMayRead(t *testing.T) {
 		}
 	}
 }
+
+func TestThreeNumbersThatAreNoDateStayText(t *testing.T) {
+	inFolder(t, map[string]string{
+		"codes.csv":  "version,score,part,day,n\n1.2.10,3-2-1,10 11 12,2024-01-02,1\n2024.1.2,1-2-3,11 12 13,2024-01-03,2\n",
+		"sheet.csv":  "Title;\nversion;n\n1.2.10;1,5\n;\n",
+		"german.csv": "score;day\n3-2-1;25.03.2024\n",
+		"single.csv": "1.2.10,1\n1.3.10,2\n",
+	})
+	c := open(t, nil)
+	c.wantTexts("(FROM 'codes.csv' SELECT * REPLACE (day + 1 AS day))", "1.2.10|3-2-1|10 11 12|2024-01-03|1", "2024.1.2|1-2-3|11 12 13|2024-01-04|2")
+	c.wantTexts("(FROM read_csv('codes.csv', dtypes = {'n': 'DOUBLE'}) SELECT version, n)", "1.2.10|1.0", "2024.1.2|2.0")
+	c.wantTexts("'sheet.csv'", "1.2.10|1.5")
+	c.wantTexts("read_csv('sheet.csv', dateformat = '%d.%m.%y')", "2010-02-01|1.5")
+	c.wantTexts("'german.csv'", "3-2-1|2024-03-25")
+	c.wantTexts("'single.csv'", "1.2.10|1", "1.3.10|2")
+}

@@ -31,6 +31,7 @@ type column struct {
 	typed, strays int
 	stray, serial witness
 	codes         bool
+	triples       triples
 	// amounts counts the strays that are numbers with a unit, and serials the numbers that a spreadsheet could mean as dates.
 	amounts, serials int
 
@@ -75,6 +76,9 @@ func (c *column) observe(field []byte, line int) {
 		c.strays, c.codes = c.strays+1, c.codes || v.code
 		if c.stray.note(line, field); v.amount {
 			c.amounts++
+		}
+		if c.triples.count == c.strays-1 {
+			c.triples.observe(field)
 		}
 		return
 	}

@@ -44,6 +44,7 @@ func (r *Request) reading(files []file, copies func(*file) bool) *Reading {
 	if !slices.Equal(reading.Paths, r.Paths) {
 		reading.Drop = append(reading.Drop, "skip", "compression", "new_line")
 	}
+	r.declareText(files, reading)
 	if widensLate {
 		reading.Add["sample_size"] = "-1"
 	}

@@ -80,7 +80,7 @@ func TestCleanFilesAreLeftAsTheyAre(t *testing.T) {
 	for _, content := range []string{
 		"", "a,b", "a,b\r\n1,2\r\n", "a,b\r1,2\r", "\ufeffa,b\n1,2\n", "1,2\n3,4\n", "a,b\n1,2\n\n3,4\n\n",
 		"a,b\n1.234,2024-01-02\n", "a,b\n\"x\ny\",\"say \"\"hi\"\"\"\n", ",name\nx,Ann\n", "id,,x\n1,a,b\n", "#,name\n1,a\n",
-		"a,b\n5\" disk,O'Neil\n", "zip,n\n01234,1\n20095,2\n", "version,ip\n1.2.10,192.168.100.200\n2024.1.2,10.100.100.100\n",
+		"a,b\n5\" disk,O'Neil\n", "zip,n\n01234,1\n20095,2\n", "ip\n192.168.100.200\n10.100.100.100\n", "id,n\nTotal,5\n",
 		"phone,n\n171 234 567,1\n", "kind,n\nsmall,1\nTotal,2\n", "name,2023,2024\nx,1,2\n", "a,b\nx;y,z\nu;v,w\n", "n\n1.234\n",
 		"a,b\n#3,z\nx,y\n", "a,b\n'tis,x\n'til then,y\n",
 	} {
@@ -118,6 +118,15 @@ func TestEncodings(t *testing.T) {
 		{"a\x00,\x00b\x00", "", "error: line 1 is not UTF-8 text…"},
 		{"a\x00,\x00b\x00", `"encoding": "utf-16le"`, "a,b\n"},
 		{"a,b\n", `"encoding": "klingon"`, `error: unknown encoding "klingon"…`},
+	})
+}
+
+func TestThreeNumbersThatAreNoDate(t *testing.T) {
+	check(t, []example{
+		{"v,n\n1.2.10,1\n2024.1.2,2\n", "", "as it is dateformat='%Y-%m-%d' header=true types={'v': 'VARCHAR'}"},
+		{"v,n\n1.2.10,1\n", "", `warning: line 2 has "1.2.10" in column "v", which is read as text, as it could be a version: set dateformat…`},
+		{"v,n\n1.2.10,1\n", `"types": {"v": "VARCHAR"}`, "as it is"},
+		{"v,v\n3-2-1,1\n", "", `warning: line 2 has "3-2-1" in column "v", which may be read as a date…`},
 	})
 }
 

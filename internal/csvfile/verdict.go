@@ -16,6 +16,8 @@ type verdict struct {
 	// widensLate is set if a column needs a wider type than DuckDB's sample shows.
 	widensLate      bool
 	notes, warnings []string
+	// textColumns are those of which DuckDB would make dates, unless it is told their type.
+	textColumns []string
 }
 
 var dateName = regexp.MustCompile(`(?i)(^|[^a-z])(date|datum|day|at|timestamp)$`)
@@ -30,6 +32,8 @@ func (s *survey) judge() (v verdict, err error) {
 	if err := s.settleDates(); err != nil {
 		return v, err
 	}
+	textColumns, warnings := s.settleTriples()
+	v.textColumns, v.warnings = textColumns, append(v.warnings, warnings...)
 	var expressible bool
 	v.conventions, expressible = s.conventions()
 	v.untidy = !expressible
@@ -95,7 +99,7 @@ func (s *survey) settleTotal() error {
 		c := &s.columns[i]
 		differs = differs || f.isEmpty() && c.holds() != empty || classify(f.trimmed()).kind == text && c.holds() != text
 	}
-	if differs {
+	if differs && slices.ContainsFunc(s.columns, func(c column) bool { return c.asIs || c.holds() != empty }) {
 		return fmt.Errorf("line %d (%s) looks like a total of the rows above it: set %s = false to drop it, or true to keep it", s.last.line, excerpt(s.last.raw), keepTotalRow)
 	}
 	s.observe(s.last)
