@@ -49,6 +49,9 @@ func TestDataCannotSteerAScreenButReachesAPipeExactly(t *testing.T) {
 			}
 		}
 	}
+	if shown := onAScreen(t, "NO_COLOR=1", "query", "COPY ("+query+") TO '/dev/stdout'"); strings.ContainsAny(shown, "\x1b\x07\u009b") || !strings.Contains(shown, "2J1") {
+		t.Errorf("COPY shows %q", shown)
+	}
 	piped, err := exec.CommandContext(t.Context(), "scant", "query", "--config", os.DevNull, "--format", "csv", query).Output()
 	if err != nil || !strings.HasPrefix(string(piped), steering+",list\n"+steering+"0,") {
 		t.Errorf("a pipe gets %q and %v", piped, err)

@@ -1,6 +1,7 @@
 package outfile
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -8,8 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/term"
+
+	"github.com/scant-sql/scant/internal/output"
 )
 
 // stream is a pipe, a device or a file that is already open, such as /dev/stdout. DuckDB
@@ -54,8 +60,7 @@ func (s *stream) Start(ctx context.Context, fail func(error)) error {
 	isOurs := file != os.Stdout && file != os.Stderr
 	s.ctx, s.passed = ctx, make(chan error, 1)
 	go func() {
-		// The wrappers keep the copy out of splice(2), which would lock the pipe while it waits.
-		_, err := io.Copy(struct{ io.Writer }{file}, struct{ io.Reader }{s.reader})
+		err := pass(file, s.reader)
 		if isOurs {
 			err = cmp.Or(err, file.Close())
 		}
@@ -72,6 +77,42 @@ func (s *stream) Start(ctx context.Context, fail func(error)) error {
 		_, _ = io.Copy(io.Discard, s.reader)
 	})
 	return nil
+}
+
+// pass copies data as it is, except that a terminal gets its control characters as escapes.
+func pass(to *os.File, from io.Reader) error {
+	if !isTerminal(to) {
+		// The wrappers keep the copy out of splice(2), which would lock the pipe while it waits.
+		_, err := io.Copy(struct{ io.Writer }{to}, struct{ io.Reader }{from})
+		return err
+	}
+	for lines := bufio.NewReader(from); ; {
+		line, err := lines.ReadString('\n')
+		text, ended := strings.CutSuffix(line, "\n")
+		fields := strings.Split(text, "\t")
+		for i, field := range fields {
+			fields[i] = output.Printable(field)
+		}
+		if text = strings.Join(fields, "\t"); ended {
+			text += "\n"
+		}
+		if _, err := io.WriteString(to, text); err != nil {
+			return err
+		}
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// isTerminal avoids Fd, after which a file would take no deadline.
+func isTerminal(file *os.File) (is bool) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { is = term.IsTerminal(int(fd)) }) // A closed file fails its write.
+	}
+	return is
 }
 
 func (s *stream) open(ctx context.Context) (*os.File, error) {
