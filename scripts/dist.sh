@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds dist/scant-VERSION-OS-ARCH.tar.gz for this machine's platform, with its checksum.
 # VERSION is git's description of the commit unless it is set.
+# The program holds no paths of this machine, unless TRIMPATH=false, which spares building every library again.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,7 +16,7 @@ trap 'rm -rf "$stage"' EXIT
 folder=$stage/$name
 mkdir -p "$folder/completions" "$folder/examples/paimon" dist
 
-go build -ldflags "-s -w -X main.release=$version" -o "$folder/scant" ./cmd/scant
+go build -trimpath="${TRIMPATH:-true}" -ldflags "-s -w -X main.release=$version" -o "$folder/scant" ./cmd/scant
 "$folder/scant" completion bash >"$folder/completions/scant.bash"
 "$folder/scant" completion zsh >"$folder/completions/_scant"
 "$folder/scant" completion fish >"$folder/completions/scant.fish"
@@ -37,7 +38,7 @@ cp -R examples/paimon/orders "$folder/examples/paimon"
 	done <<<"$files"
 done >"$folder/THIRD_PARTY_LICENSES"
 
-tar -C "$stage" -czf "$stage/$name.tar.gz" "$name"
+tar --numeric-owner -C "$stage" -czf "$stage/$name.tar.gz" "$name"
 (cd "$stage" && { sha256sum "$name.tar.gz" 2>/dev/null || shasum -a 256 "$name.tar.gz"; } >"$name.tar.gz.sha256")
 mv "$stage/$name.tar.gz" "$stage/$name.tar.gz.sha256" dist
 echo "dist/$name.tar.gz"

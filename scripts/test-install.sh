@@ -10,7 +10,7 @@ mkdir "$work/clone" "$work/release" "$work/elsewhere"
 
 git ls-files -z --cached --others --exclude-standard -- ':!.build' ':!:*/testdata/*' |
 	tar --null --ignore-failed-read -T - -cf - | tar -C "$work/clone" -xf -
-(cd "$work/clone" && GOBIN=$work/bin go install ./cmd/scant && make dist VERSION=v0.0.0-test)
+(cd "$work/clone" && GOBIN=$work/bin go install ./cmd/scant && TRIMPATH=false make dist VERSION=v0.0.0-test)
 mv "$work"/clone/dist/* "$work/release"
 rm -rf "$work/clone"
 
