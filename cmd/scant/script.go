@@ -18,12 +18,18 @@ import (
 // scriptFlags are shared by the commands that take SQL.
 type scriptFlags struct {
 	engineFlags
-	file string
+	file, encoding string
 }
 
 func (f *scriptFlags) register(cmd *cobra.Command) {
 	f.engineFlags.register(cmd)
 	cmd.Flags().StringVarP(&f.file, "file", "f", "", "read the SQL from `FILE`")
+	f.registerEncoding(cmd)
+}
+
+func (f *scriptFlags) registerEncoding(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.encoding, "encoding", "", "read a script that is not UTF-8 in the encoding `NAME`, such as windows-1252")
+	completeWith(cmd, "encoding", "utf-8", "windows-1252", "utf-16le")
 }
 
 // withScript opens an engine as the flags say, and calls use with the script's statements.
@@ -33,6 +39,7 @@ func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*sc
 	if err != nil {
 		return err
 	}
+	setup.logPlainly(cmd)
 	script, err := f.readScript(ctx, args)
 	if err != nil {
 		return err
@@ -77,11 +84,20 @@ func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, er
 	if err != nil {
 		return "", fmt.Errorf("read the SQL: %w", err)
 	}
-	text, err := textfile.Decode(script)
+	text, err := decodeScript(script, f.encoding, "--encoding")
 	if err != nil {
 		return "", fmt.Errorf("read the SQL: %w", err)
 	}
 	return text, nil
+}
+
+// decodeScript names the option that gives an encoding, if the script needs one.
+func decodeScript(saved []byte, encoding, option string) (string, error) {
+	text, err := textfile.DecodeAs(saved, encoding)
+	if errors.Is(err, textfile.ErrNotUTF8) {
+		err = fmt.Errorf("%w, or name its encoding, as in %s windows-1252", err, option)
+	}
+	return text, err
 }
 
 // readStdin gives way to Ctrl-C, which a blocked read would not.

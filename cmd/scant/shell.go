@@ -36,6 +36,7 @@ func runsShell(cmd *cobra.Command) {
 	var flags scriptFlags
 	var format string
 	flags.engineFlags.register(cmd)
+	flags.registerEncoding(cmd)
 	cmd.Flags().StringVar(&format, "format", "table", "print results in this `FORMAT`: "+output.Names())
 	completeWith(cmd, "format", output.Formats...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -44,10 +45,14 @@ func runsShell(cmd *cobra.Command) {
 		if err := s.setFormat(ctx, format); err != nil {
 			return err
 		}
+		if err := s.setEncoding(ctx, flags.encoding); err != nil {
+			return err
+		}
 		setup, err := flags.load(cmd)
 		if err != nil {
 			return err
 		}
+		setup.logPlainly(cmd)
 		var script string
 		if s.interactive {
 			setup.logger = slog.New(plainLog{levels: setup.logger.Handler()})
@@ -90,6 +95,8 @@ type session struct {
 	records, timer bool
 	// pager is a shell command, or empty for none.
 	pager string
+	// encoding is that of the scripts that .read runs.
+	encoding string
 	// reading holds the scripts that .read is within.
 	reading []string
 }

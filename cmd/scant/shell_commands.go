@@ -32,7 +32,7 @@ func shellCommands() []shellCommand {
 		{".detach", "NAME", "close a source", shell.Argument{Source: true}, (*session).detach},
 		{`.sources .databases \l`, "", "list the attached sources", shell.Argument{}, (*session).listSources},
 		{`.tables \dt`, "[SOURCE]", "list tables", shell.Argument{Source: true}, (*session).listTables},
-		{`.describe .schema \d`, "[TABLE]", "list a table's columns", shell.Argument{After: "FROM"}, (*session).describe},
+		{`.describe .schema \d \d+`, "[TABLE]", "list a table's columns", shell.Argument{After: "FROM"}, (*session).describe},
 		{".verify", "QUERY", "check that pushdown leaves its answer as it is", shell.Argument{After: " "}, (*session).verify},
 		{".format .mode", "[FORMAT]", output.Names(), shell.Argument{Words: output.Formats}, (*session).setFormat},
 		{`.records \x`, "[on|off]", "draw a table with a line for each value", onOff, func(s *session, _ context.Context, to string) error {
@@ -43,6 +43,7 @@ func shellCommands() []shellCommand {
 		}},
 		{".pager", "on|off|PROGRAM", "page results that are taller than the screen", onOff, (*session).setPager},
 		{`.read \i`, "FILE", "run a script", shell.Argument{}, (*session).read},
+		{`.encoding \encoding`, "NAME", "name the encoding of the scripts that .read runs", shell.Argument{Words: []string{"utf-8", "windows-1252"}}, (*session).setEncoding},
 		{`.help \? help`, "", "show this", shell.Argument{}, (*session).help},
 		{`.quit .exit \q quit exit`, "", "leave, as Ctrl-D does", shell.Argument{}, func(*session, context.Context, string) error { return errQuit }},
 	}
@@ -160,8 +161,21 @@ func (s *session) setPager(_ context.Context, pager string) error {
 	return nil
 }
 
+func (s *session) setEncoding(_ context.Context, name string) error {
+	name = unquoted(name)
+	_, err := textfile.DecodeAs(nil, name)
+	if err == nil {
+		s.encoding = name
+	}
+	return err
+}
+
 func (s *session) read(ctx context.Context, path string) error {
-	if path = unquoted(path); slices.Contains(s.reading, path) {
+	path = unquoted(path)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = home + path[1:]
+	}
+	if slices.Contains(s.reading, path) {
 		return errors.New("the script reads itself")
 	}
 	s.reading = append(s.reading, path)
@@ -170,7 +184,7 @@ func (s *session) read(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	script, err := textfile.Decode(content)
+	script, err := decodeScript(content, s.encoding, ".encoding")
 	if err == nil {
 		err = s.run(ctx, script)
 	}

@@ -5,9 +5,18 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
 
-// plainLog writes log records as sentences, for a person at the prompt.
+// logPlainly has warnings written as sentences, unless the user asked for a log.
+func (s *setup) logPlainly(cmd *cobra.Command) {
+	if !cmd.Flags().Changed("log-level") {
+		s.logger = slog.New(plainLog{levels: s.logger.Handler()})
+	}
+}
+
+// plainLog writes log records as sentences, for a person.
 type plainLog struct {
 	levels slog.Handler
 	attrs  []slog.Attr

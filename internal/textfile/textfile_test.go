@@ -32,3 +32,23 @@ func TestDecodeNamesTheLineThatIsNotText(t *testing.T) {
 		}
 	}
 }
+
+func TestDecodeAs(t *testing.T) {
+	for _, test := range [][3]string{
+		{"caf\xe9 \x80\r\n", "windows-1252", "café €\n"},
+		{"\xef\xbb\xbfé", "windows-1252", "é"},
+		{"\xe9\x00", "utf-16le", "é"},
+		{"\n\xe9", "utf-8", "line 2 is not UTF-8 text: save the file as UTF-8"},
+		{"a\n\x81", "shift_jis", "line 2 is not shift_jis text"},
+		{"a\x00", "windows-1252", "line 1 is not windows-1252 text"},
+		{"a", "ansi?", `unknown encoding "ansi?": write one such as 'windows-1252' or 'utf-16le'`},
+	} {
+		got, err := DecodeAs([]byte(test[0]), test[1])
+		if err != nil {
+			got = err.Error()
+		}
+		if got != test[2] {
+			t.Errorf("%q as %s: got %q, want %q", test[0], test[1], got, test[2])
+		}
+	}
+}
