@@ -126,6 +126,8 @@ func TestThreeNumbersThatAreNoDate(t *testing.T) {
 		{"v,n\n1.2.10,1\n2024.1.2,2\n", "", "as it is dateformat='%Y-%m-%d' header=true types={'v': 'VARCHAR'}"},
 		{"v,n\n1.2.10,1\n", "", `warning: line 2 has "1.2.10" in column "v", which is read as text, as it could be a version: set dateformat…`},
 		{"v,n\n1.2.10,1\n", `"types": {"v": "VARCHAR"}`, "as it is"},
+		{"3-2-1\n1-2-3\n", "", "as it is dateformat='%Y-%m-%d' header=false types={'column0': 'VARCHAR'}"},
+		{"NA,n\n3-2-1,1\n", `"nullstr": "NA"`, `warning: line 2 has "3-2-1" in column "NA", which may be read as a date…`},
 		{"v,v\n3-2-1,1\n", "", `warning: line 2 has "3-2-1" in column "v", which may be read as a date…`},
 	})
 }

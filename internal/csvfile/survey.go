@@ -183,7 +183,7 @@ func looksLikeHeader(first *record, below []record) bool {
 			return true
 		}
 	}
-	return first.isNames()
+	return first.isNames() && !first.onlyTriples()
 }
 
 func (s *survey) observe(row *record) {

@@ -34,6 +34,16 @@ func (t *triples) observe(field []byte) {
 	}
 }
 
+// onlyTriples reports whether a row is such values alone, and so no header.
+func (r *record) onlyTriples() bool {
+	for _, f := range r.fields {
+		if !triple.Match(f.trimmed()) {
+			return false
+		}
+	}
+	return true
+}
+
 // settleTriples returns the columns to declare as text.
 func (s *survey) settleTriples() (names, warnings []string) {
 	formats := s.options.Text("dateformat") + s.options.Text("timestampformat")
@@ -62,7 +72,8 @@ func (s *survey) canDeclare(c *column) bool {
 		}
 	}
 	isPadded := s.width > 10 && strings.HasPrefix(c.name, "column") // DuckDB's is column01.
-	return byName && namesakes == 1 && !isPadded && !s.options.has("columns", "names", "normalize_names")
+	isRenamed := strings.TrimSpace(c.name) != c.name || s.isNull([]byte(c.name))
+	return byName && namesakes == 1 && !isPadded && !isRenamed && !s.options.has("columns", "names", "normalize_names")
 }
 
 // typesByName returns the option types, unless it is a list.
