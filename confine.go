@@ -45,6 +45,7 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 		changeable = append(changeable, row[0])
 	}
 	e.folders.Store(&folders)
+	e.files.Bound()
 	for _, setting := range []string{
 		"allowed_directories = " + textList(append(folders.Paths(), e.files.Dir())),
 		"allowed_configs = " + textList(changeable),

@@ -55,6 +55,8 @@ type Store struct {
 	dir   string
 	mu    sync.Mutex
 	slots map[string]*slot
+	// recent is nil unless the store is bounded. It has each real file's slots, the last used at the end.
+	recent map[string][]*slot
 }
 
 // A slot is for one path under one set of options.
@@ -62,6 +64,9 @@ type slot struct {
 	// lock is a mutex that can be waited for with a context.
 	lock chan struct{}
 	file *file
+	key  string
+	// readers are the queries that may still need the copy. The store's mu guards them.
+	readers []context.Context
 }
 
 // NewStore returns a store that has yet to make its folder.
@@ -121,17 +126,15 @@ func (s *Store) file(ctx context.Context, request *Request, path string, copies 
 	if err != nil {
 		return file{}, err
 	}
-	s.mu.Lock()
-	if s.slots[string(key)] == nil {
-		s.slots[string(key)] = &slot{lock: make(chan struct{}, 1)}
-	}
-	slot := s.slots[string(key)]
-	s.mu.Unlock()
+	slot := s.slot(ctx, string(key), path)
 	select {
 	case slot.lock <- struct{}{}:
 		defer func() { <-slot.lock }()
 	case <-ctx.Done():
 		return file{}, context.Cause(ctx)
+	}
+	if err := context.Cause(ctx); err != nil { // The slot may have been dropped.
+		return file{}, err
 	}
 
 	info, err := os.Stat(path)
@@ -139,9 +142,7 @@ func (s *Store) file(ctx context.Context, request *Request, path string, copies 
 		return file{}, err
 	}
 	if f := slot.file; f == nil || !f.isCurrent(info) || !f.checked && request.Rows >= sampleRows/2 {
-		if slot.file = nil; f != nil && f.copied != "" {
-			_ = os.Remove(f.copied) // Close tries again.
-		}
+		s.empty(slot)
 		f = &file{path: path, info: info}
 		err := f.examine(ctx, request, false)
 		if errors.Is(err, errUnquoted) {
