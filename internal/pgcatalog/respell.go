@@ -63,11 +63,16 @@ func (t *translation) respellFirst(list pgsql.List, previous pgsql.Node) (pgsql.
 			return nil, len(list) - len(rest), nil
 		}
 	case first.Is("cast") && second.Is("("):
+		if inside := second.Inside; inside.At(1).Is("as") && isArrayType(inside[2:]) {
+			if elements, ok := arrayElements(inside[0]); ok {
+				inside[0] = pgsql.MustParse("[" + elements + "]")[0]
+			}
+		}
 		if cast := postfixCast(second.Inside); cast != nil {
 			return cast, 2, nil
 		}
 	case first.Kind == pgsql.String && second.Is("::"):
-		if _, rest := list[2:].DottedName(); rest.At(0).Is("[") {
+		if isArrayType(list[2:]) {
 			if elements, ok := arrayElements(first); ok {
 				return pgsql.MustParse("[" + elements + "]"), 1, nil
 			}
@@ -136,6 +141,15 @@ func postfixCast(inside pgsql.List) pgsql.List {
 		operand = pgsql.List{pgsql.Parens(operand)}
 	}
 	return slices.Concat(operand, pgsql.List{{Kind: pgsql.Sign, Text: "::"}}, typ)
+}
+
+// isArrayType reports whether a list starts with a type such as int[] or character varying(3)[].
+func isArrayType(list pgsql.List) bool {
+	_, rest := list.DottedName()
+	for rest.At(0).Is("(", "precision", "varying", "with", "without", "time", "zone") {
+		rest = rest[1:]
+	}
+	return rest.At(0).Is("[")
 }
 
 // arrayElements turns PostgreSQL's text for an array of one dimension, as in '{a,"b c"}',
