@@ -60,6 +60,8 @@ func Read(tree string) (*Reads, error) {
 		return nil, &Refusal{Code: codeTooComplex, Message: "the statement is nested too deeply"}
 	}
 	switch {
+	case parsed.Error && strings.HasPrefix(parsed.Message, "Max expression depth"):
+		return nil, &Refusal{Code: codeTooComplex, Message: "the statement nests operators too deeply: give an inner part a name with WITH"}
 	case parsed.Error && parsed.Kind == "parser":
 		return nil, &Refusal{Code: codeSyntax, Message: parsed.Message}
 	case parsed.Error:
@@ -119,7 +121,11 @@ func (r *Reads) query(n node, kind string, ctes []string) {
 		r.walkFields(n, ctes, "cte_map")
 	case "RECURSIVE_CTE_NODE":
 		r.walkFields(n, ctes, "cte_map", "right")
-		r.walk(n["right"], append(slices.Clip(ctes), fold(text(n, "cte_name"))))
+		name := fold(text(n, "cte_name"))
+		if ctes = append(slices.Clip(ctes), name); len(list(n, "key_targets")) > 0 {
+			ctes = append(ctes, "recurring\x00"+name) // USING KEY gives its rows so far this name.
+		}
+		r.walk(n["right"], ctes)
 	default:
 		r.refuse("a write inside a query")
 	}
@@ -129,7 +135,7 @@ func (r *Reads) table(n node, kind string, ctes []string) {
 	switch kind {
 	case "JOIN", "SUBQUERY", "EXPRESSION_LIST", "EMPTY", "PIVOT":
 	case "BASE_TABLE":
-		if name := pathOf(n); len(name) != 1 || !slices.Contains(ctes, fold(name[0])) {
+		if name := pathOf(n); !slices.Contains(ctes, fold(strings.Join(name, "\x00"))) {
 			r.Tables = append(r.Tables, name)
 		}
 	case "TABLE_FUNCTION":

@@ -5,6 +5,7 @@
 package pgsession
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -20,6 +21,8 @@ type Engine interface {
 	// Set changes one of Scant's or DuckDB's settings. An empty value restores the default.
 	Set(ctx context.Context, name, value string) error
 	Setting(ctx context.Context, name string) (string, error)
+	// Timed returns a context that ends when a statement has had its time.
+	Timed(ctx context.Context) (context.Context, context.CancelFunc)
 }
 
 type session struct {
@@ -132,7 +135,9 @@ func (s *session) Close() {
 }
 
 func (s *session) describeQuery(ctx context.Context, statement pgsql.List, declared []uint32) (pgwire.Description, error) {
-	query, err := s.translator.Describe(ctx, statement)
+	query, err := s.translate(ctx, func(ctx context.Context) (pgcatalog.Query, error) {
+		return s.translator.Describe(ctx, statement)
+	})
 	if err != nil {
 		return pgwire.Description{}, err
 	}
@@ -155,7 +160,9 @@ func (s *session) describeQuery(ctx context.Context, statement pgsql.List, decla
 }
 
 func (s *session) runQuery(ctx context.Context, statement pgsql.List, args []any) (*pgwire.Result, error) {
-	query, err := s.translator.Translate(ctx, statement, args)
+	query, err := s.translate(ctx, func(ctx context.Context) (pgcatalog.Query, error) {
+		return s.translator.Translate(ctx, statement, args)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +172,14 @@ func (s *session) runQuery(ctx context.Context, statement pgsql.List, args []any
 	}
 	result.Columns = query.NameColumns(result.Columns)
 	return result, nil
+}
+
+// translate holds a translation to the statement's time, since it may wait for the sources' listings.
+func (s *session) translate(ctx context.Context, do func(context.Context) (pgcatalog.Query, error)) (pgcatalog.Query, error) {
+	ctx, cancel := s.Timed(ctx)
+	defer cancel()
+	query, err := do(ctx)
+	return query, cmp.Or(context.Cause(ctx), err)
 }
 
 // kept returns the values or types of the parameters that are left in the query.

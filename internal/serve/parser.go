@@ -102,6 +102,12 @@ func (p *parser) read(ctx context.Context, sql string) (reads *guard.Reads, err 
 		return reads, nil
 	}
 	err = p.with(ctx, sql, func(conn *duck.Conn) error {
+		// Splitting checks the limits, in far less time than parsing a statement that is past them takes.
+		if !sqltext.IsSmall(sql) {
+			if _, err := conn.Split(ctx, sql); err != nil {
+				return err
+			}
+		}
 		if reads, err = readQuery(ctx, conn, sql); errors.Is(err, guard.ErrNotQuery) {
 			reads, err = readExplained(ctx, conn, sql)
 		}

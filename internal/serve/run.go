@@ -38,8 +38,7 @@ type run struct {
 
 func (s *Session) newRun(ctx context.Context) *run {
 	r := &run{session: s, began: time.Now()}
-	limit, cause := s.deadline()
-	r.ctx, r.cancel = context.WithTimeoutCause(scant.WithProgress(ctx, &r.progress), limit, cause)
+	r.ctx, r.cancel = s.Timed(scant.WithProgress(ctx, &r.progress))
 	return r
 }
 

@@ -114,11 +114,11 @@ func (s *Session) keep(conn *scant.Conn, version int) {
 	}
 }
 
-// deadline returns the shorter of the server's limit and the client's.
-func (s *Session) deadline() (time.Duration, error) {
+// Timed ends a context at the shorter of the server's limit and the client's.
+func (s *Session) Timed(ctx context.Context) (context.Context, context.CancelFunc) {
 	name, limit := "query_timeout", s.server.options.Limits.Query
 	if own := cmp.Or(s.timeout, limit); own < limit {
 		name, limit = "statement timeout", own // Drivers look for these words.
 	}
-	return limit, pgwire.Errorf(codeCanceled, "canceling statement due to %s (%s)", name, limit)
+	return context.WithTimeoutCause(ctx, limit, pgwire.Errorf(codeCanceled, "canceling statement due to %s (%s)", name, limit))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/pgwire"
 	"github.com/scant-sql/scant/internal/secret"
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 	codeNoTable     = "42P01"
 	codeNoType      = "42P18"
 	codeBusy        = "53400"
+	codeTooLarge    = "54000"
+	codeTooDeep     = "54001"
 	codeCanceled    = "57014"
 	// codeSource is PostgreSQL's for a foreign table. Class 08 would tell the client that its own connection is lost.
 	codeSource   = "HV000"
@@ -34,6 +37,7 @@ var duckCodes = []struct {
 	code    string
 }{
 	{regexp.MustCompile(`(?i)^[\w ]+ Error: division by zero`), "22012"},
+	{regexp.MustCompile(`^\w+ Error: Max expression depth`), codeTooDeep},
 	{regexp.MustCompile(`^Parser Error`), "42601"},
 	{regexp.MustCompile(`^Catalog Error: Table with`), codeNoTable},
 	{regexp.MustCompile(`^Catalog Error: [\w ]*Function with`), "42883"},
@@ -67,7 +71,12 @@ func classify(err error) error {
 	classified := &pgwire.Error{Code: codeRefused, Message: secret.Hide(err.Error())}
 	refusal, isRefusal := errors.AsType[*guard.Refusal](err)
 	failure, isDuckDBs := errors.AsType[duck.Error](err)
+	limit, isLimit := errors.AsType[*sqltext.LimitError](err)
 	switch {
+	case isLimit && limit.Nested:
+		classified.Code = codeTooDeep
+	case isLimit:
+		classified.Code = codeTooLarge
 	case isRefusal:
 		classified.Code, classified.Hint = refusal.Code, refusal.Hint
 	case errors.Is(err, connector.ErrNoTable):

@@ -1,9 +1,7 @@
 package sqltext
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // DuckDB finds the part that each token plays by parsing without its memo, in a time that
@@ -19,8 +17,7 @@ type Tokenizer func(text string) ([]Token, error)
 
 // Tokenize returns a script's tokens, or an error if a statement is past a limit.
 func Tokenize(script string, tokenizer Tokenizer) ([]Token, error) {
-	opened := strings.Count(script, "(") + strings.Count(script, "[") + strings.Count(script, "{")
-	if opened <= shallowDepth && len(script) < minLimitedBytes {
+	if openings(script) <= shallowDepth && len(script) < minLimitedBytes {
 		return tokenizer(script)
 	}
 	tokens, err := lex(script, tokenizer)
@@ -126,7 +123,7 @@ func (c *classifier) group() piece {
 		if text := c.standInFor(first, c.next); text != "" {
 			inside = piece{parts: []part{{standIn: text}}}
 		} else if inside.depth >= maxPieceDepth && c.err == nil {
-			c.err = fmt.Errorf("the statement nests %s(…) more than %d deep, which is the limit: give an inner part a name of its own", c.at(first-1).Text, maxPieceDepth)
+			c.err = tooDeep("the statement nests %s(…) more than %d deep, which is the limit: give an inner part a name of its own", c.at(first-1).Text, maxPieceDepth)
 		}
 	}
 	p.add(inside)
