@@ -66,3 +66,19 @@ func TestServeTimesTheCatalog(t *testing.T) {
 		wantSQLState(t, sql, err, "57014", "statement timeout")
 	}
 }
+
+func TestServeReadsUnicodeSpacesInOneWay(t *testing.T) {
+	t.Parallel()
+	conn := startServer(t, "").connect(t)
+	odd := strings.NewReplacer("~", "\u00a0", "^", "\u3000").Replace
+	// The guard would see a column's name. With this value, DuckDB would see a subquery.
+	for _, hidden := range []string{"(SELECT~1~FROM~duckdb_views)", "(SELECT^1^FROM^duckdb_views)", "$a~$ $a~$"} {
+		result := conn.PgConn().ExecParams(t.Context(), odd("SELECT E'\\'', $1,\n"+hidden), [][]byte{[]byte("--")}, []uint32{25}, nil, nil).Read()
+		wantSQLState(t, hidden, result.Err, "42601", "Unicode space")
+	}
+	wantServed(t, conn, odd(`SELECT 'a~b' AS "c~d", $$e^f$$ /* ~ */`), odd("a~b|e^f"))
+	var quote, value string
+	if err := conn.QueryRow(t.Context(), `SELECT E'\'', $1`, odd("a~b")).Scan(&quote, &value); err != nil || value != odd("a~b") {
+		t.Errorf("got %q, %v", value, err)
+	}
+}

@@ -154,7 +154,7 @@ func text(s string) (string, error) {
 	switch {
 	case !utf8.ValidString(s):
 		return "", errors.New("the text is not valid UTF-8: pass it as bytes")
-	case strings.ContainsRune(s, 0):
+	case strings.ContainsRune(s, 0) || sqltext.HasOddSpace(s):
 		return `"system".main.decode(` + blob([]byte(s)) + ")", nil
 	}
 	return sqltext.QuoteString(s), nil

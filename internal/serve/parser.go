@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -102,11 +103,8 @@ func (p *parser) read(ctx context.Context, sql string) (reads *guard.Reads, err 
 		return reads, nil
 	}
 	err = p.with(ctx, sql, func(conn *duck.Conn) error {
-		// Splitting checks the limits, in far less time than parsing a statement that is past them takes.
-		if !sqltext.IsSmall(sql) {
-			if _, err := conn.Split(ctx, sql); err != nil {
-				return err
-			}
+		if err := checkTokens(ctx, conn, sql); err != nil {
+			return err
 		}
 		if reads, err = readQuery(ctx, conn, sql); errors.Is(err, guard.ErrNotQuery) {
 			reads, err = readExplained(ctx, conn, sql)
@@ -122,6 +120,19 @@ func (p *parser) read(ctx context.Context, sql string) (reads *guard.Reads, err 
 		p.cache[strings.Clone(sql)] = reads
 	}
 	return reads, err
+}
+
+// checkTokens refuses a statement that is past a limit, which would take long to parse,
+// and one whose parse could change once its parameters have values.
+func checkTokens(ctx context.Context, conn *duck.Conn, sql string) error {
+	if sqltext.IsSmall(sql) && !sqltext.HasOddSpace(sql) {
+		return nil
+	}
+	statements, err := conn.Split(ctx, sql)
+	if slices.ContainsFunc(statements, sqltext.Statement.HasBareOddSpace) {
+		return &guard.Refusal{Code: codeSyntax, Message: "the statement has a no-break or other Unicode space outside quotes: write a plain space"}
+	}
+	return err
 }
 
 func readQuery(ctx context.Context, conn *duck.Conn, sql string) (*guard.Reads, error) {

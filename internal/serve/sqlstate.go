@@ -19,6 +19,7 @@ const (
 	codeUnsupported = "0A000"
 	codeBadValue    = "22023"
 	codeRefused     = "42000"
+	codeSyntax      = "42601"
 	codeNoSetting   = "42704"
 	codeNoTable     = "42P01"
 	codeNoType      = "42P18"
@@ -38,7 +39,7 @@ var duckCodes = []struct {
 }{
 	{regexp.MustCompile(`(?i)^[\w ]+ Error: division by zero`), "22012"},
 	{regexp.MustCompile(`^\w+ Error: Max expression depth`), codeTooDeep},
-	{regexp.MustCompile(`^Parser Error`), "42601"},
+	{regexp.MustCompile(`^Parser Error`), codeSyntax},
 	{regexp.MustCompile(`^Catalog Error: Table with`), codeNoTable},
 	{regexp.MustCompile(`^Catalog Error: [\w ]*Function with`), "42883"},
 	{regexp.MustCompile(`^Catalog Error`), codeNoSetting},
