@@ -54,7 +54,7 @@ SOAK := 10000
 SOAKTIME := 10m
 test-soak: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestSoak . -soak.queries $(SOAK)
-	scripts/postgres.sh go test -v -timeout 0 -run TestSoakServer ./cmd/scant -soak.time $(SOAKTIME) -soak.think 2s
+	scripts/postgres.sh go test -v -timeout 0 -run TestSoakServer ./cmd/scant -soak.time $(SOAKTIME) -soak.think 4s
 
 HISTORIES := 200:600
 test-paimon:

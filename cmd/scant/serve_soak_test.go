@@ -44,16 +44,21 @@ func TestSoakServer(t *testing.T) {
 		working.Go(func() { clients[i].work(t, stop) })
 	}
 
+	// resident has a sample for each second, or fewer on a busy machine.
 	var resident []float64
-	start := time.Now()
-	for report := start; len(resident) == 0 || time.Since(start) < *soakTime; {
-		if soakRound(t, w, clients, stuck); t.Failed() {
-			t.Fatalf("the server's log ends:\n%s", w.logEnd())
+	start, sampled, rounds := time.Now(), time.Now(), 0
+	watch := func() {
+		if time.Since(sampled) < time.Second {
+			return
 		}
-		resident = append(resident, w.server.metric(t, "process_resident_memory_bytes")/1e6)
-		if time.Since(report) > time.Minute {
-			report = time.Now()
+		if time.Since(start)/time.Minute > sampled.Sub(start)/time.Minute {
 			t.Logf("%4.0f s: %s", time.Since(start).Seconds(), w.load(t))
+		}
+		resident, sampled = append(resident, w.server.metric(t, "process_resident_memory_bytes")/1e6), time.Now()
+	}
+	for ; rounds == 0 || time.Since(start) < *soakTime; rounds++ {
+		if soakRound(t, w, clients, stuck, watch); t.Failed() {
+			t.Fatalf("the server's log ends:\n%s", w.logEnd())
 		}
 	}
 	close(stop)
@@ -63,7 +68,7 @@ func TestSoakServer(t *testing.T) {
 	}
 
 	w.awaitRest(t, idleGoroutines)
-	t.Logf("%d rounds in %.0f s; at rest: %s", len(resident), time.Since(start).Seconds(), w.load(t))
+	t.Logf("%d rounds in %.0f s; at rest: %s", rounds, time.Since(start).Seconds(), w.load(t))
 	reportSoak(t, slices.Concat(clients, stuck))
 	if *soakTime >= soakSettled {
 		early, late, flat := soakTrend(resident)
@@ -76,7 +81,8 @@ func TestSoakServer(t *testing.T) {
 
 // soakRound keeps the slow and the dead source silent until every other client has begun and
 // ended a query. A server that lets those two stall the rest never gets that far.
-func soakRound(t *testing.T, w *soakWorld, clients, stuck []*soakClient) {
+// It calls watch while it waits.
+func soakRound(t *testing.T, w *soakWorld, clients, stuck []*soakClient, watch func()) {
 	release := w.silence(t)
 	var asking sync.WaitGroup
 	var answered atomic.Int32
@@ -92,7 +98,10 @@ func soakRound(t *testing.T, w *soakWorld, clients, stuck []*soakClient) {
 		goals[c] = c.finished.Load() + 2
 	}
 	for _, c := range clients {
-		if !faulttest.Await(t, "a client had an answer from the healthy sources", func() bool { return t.Failed() || c.finished.Load() >= goals[c] }) {
+		if !faulttest.Await(t, "a client had an answer from the healthy sources", func() bool {
+			watch()
+			return t.Failed() || c.finished.Load() >= goals[c]
+		}) {
 			t.Logf("client %d is stuck at %q, with %s", c.number, c.asking.Load(), w.load(t))
 		}
 	}
