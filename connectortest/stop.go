@@ -102,7 +102,10 @@ func (r *reader) cutShort(ctx context.Context, partition connector.Partition, ho
 			return !ended
 		})
 		before := work()
-		if time.Sleep(settling); fault == nil && work() != before {
+		for range 10 { // On a busy machine, one sleep can pass without the stray work getting a turn.
+			time.Sleep(settling / 10)
+		}
+		if fault == nil && work() != before {
 			return errors.New("a read's meter went on counting after it had returned: wait for its work to stop first")
 		}
 		return fault
