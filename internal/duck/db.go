@@ -49,8 +49,6 @@ func Open() (*DB, error) {
 	for name, value := range map[string]string{
 		"disabled_optimizers":          disabledOptimizers,
 		"autoinstall_known_extensions": "false",
-		// That protects a database file, and we have none. One query's internal error would fail all of a server's later ones.
-		"disable_database_invalidation": "true",
 		// DuckDB makes the folder when it first spills, and removes it on closing.
 		"temp_directory": filepath.Join(os.TempDir(), "scant-"+rand.Text()),
 	} {
