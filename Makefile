@@ -5,7 +5,7 @@ VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
 BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned --keep .build/bench/postgres .build/bin/bench -bare .build/bin/bare
 
-.PHONY: build demo dist test test-install test-race test-race-quick test-faults test-soak test-random test-mutations test-paimon fuzz lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo dist test test-install test-race test-race-quick test-faults test-soak test-random test-tpc test-mutations test-paimon fuzz lint bench bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
@@ -42,6 +42,9 @@ SEED := 0
 QUERIES := 100000
 test-random: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 0 -run TestRandomQueries . -random.seed $(SEED) -random.queries $(QUERIES)
+
+test-tpc:
+	scripts/postgres.sh go test -timeout 1h -run TestTPC . -tpc.stride 1
 
 test-mutations: python-env
 	scripts/postgres.sh scripts/mysql.sh go test -v -timeout 1h ./internal/mutation -mutate

@@ -1,6 +1,7 @@
 package scant_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 )
+
+var tpcStride = flag.Int("tpc.stride", 5, "check the plan, and the answer without pushdown, of one TPC query in so many")
 
 func TestTPCHOverPostgres(t *testing.T) {
 	compareSuite(t, "CALL dbgen(sf = 0.1)", "SELECT query FROM tpch_queries() ORDER BY query_nr", 22)
@@ -41,12 +44,16 @@ func compareSuite(t *testing.T, generate, listQueries string, count int) {
 	for i, query := range queries {
 		t.Run(fmt.Sprint("q", i+1), func(t *testing.T) {
 			c, want := c.in(t), oracle.in(t).rows(query)
-			for pushdown, got := range map[string][]string{"on": c.rows(query), "off": c.reference(query)} {
+			answers := map[string][]string{"on": c.rows(query)}
+			if i%*tpcStride == 0 {
+				answers["off"] = c.reference(query)
+				c.wantPlan(query, "!run as written")
+			}
+			for pushdown, got := range answers {
 				if !slices.EqualFunc(got, want, nearlyEqual) {
 					wantRows(t, "pushdown "+pushdown, got, want)
 				}
 			}
-			c.wantPlan(query, "!run as written")
 		})
 	}
 }
