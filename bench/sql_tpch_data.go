@@ -93,14 +93,15 @@ func (t tpch) copyTable(d *database, table string) error {
 	if err != nil {
 		return err
 	}
-	csv, err := os.CreateTemp("", "scant-bench-*.csv")
+	path := filepath.Join(t.folder, table+".csv")
+	if _, err := d.engine.rows(fmt.Sprintf("COPY (FROM %s) TO %s (HEADER false)", file, quoted(path))); err != nil {
+		return err
+	}
+	csv, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = errors.Join(csv.Close(), os.Remove(csv.Name())) }()
-	if _, err := d.engine.rows(fmt.Sprintf("COPY (FROM %s) TO %s (HEADER false, USE_TMP_FILE false)", file, quoted(csv.Name()))); err != nil {
-		return err
-	}
+	defer func() { _ = errors.Join(csv.Close(), os.Remove(path)) }()
 	if err := d.exec("BEGIN", fmt.Sprintf("CREATE TABLE %s (%s)", table, strings.Join(columns, ", "))); err != nil {
 		return err
 	}
