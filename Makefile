@@ -33,9 +33,11 @@ test-race: python-env
 	$(RACE) -timeout 2h -skip TestSoak ./...
 
 CONCURRENT := Bridge|Cancel|FailingSource|BreakingOff|Together|SameTime|AFilesKeys|WaysToWrite|OneSourceStops|WorkerThatIsKilled|FaultsOfS3
-CONCURRENT := $(CONCURRENT)|^TestFaults$$|Stall|Watch|Deadlock|OneSnapshot|RangesComeInOrder|Hurried|PausedReads|RetainedColumns|LimitStopsTheMerge|WarehouseOnS3
+CONCURRENT := $(CONCURRENT)|Stall|Watch|Deadlock|OneSnapshot|RangesComeInOrder|Hurried|PausedReads|RetainedColumns|LimitStopsTheMerge|WarehouseOnS3
+# Building the rest for the detector takes ten minutes.
+RACE_PACKAGES := ./sources/python ./sources/sqldb ./sources/sqldb/internal/stall ./sources/sqldb/postgres ./internal/pgwire
 test-race-quick: python-env
-	$(RACE) -run '$(CONCURRENT)' -skip 'TestFaults/mariadb' . ./sources/paimon ./sources/python ./sources/sqldb/...
+	$(RACE) -run '$(CONCURRENT)' $(RACE_PACKAGES)
 
 # Long runs, of which `make test` has a quick form.
 SEED := 0
