@@ -123,12 +123,8 @@ func (s Statement) verb() int {
 func (s Statement) outerKeyword(from int, words ...string) int {
 	depth := 0
 	for i := from; i < len(s.tokens); i++ {
-		switch token := s.tokens[i]; {
-		case token.is("(", "[", "{"):
-			depth++
-		case token.is(")", "]", "}"):
-			depth--
-		case depth == 0 && token.Kind == Keyword && token.is(words...):
+		token := s.tokens[i]
+		if depth += bracket(token); depth == 0 && token.Kind == Keyword && token.is(words...) {
 			return i
 		}
 	}

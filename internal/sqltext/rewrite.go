@@ -141,13 +141,7 @@ func (s Statement) arguments(opening int) (starts []int, closing int) {
 	depth := 0
 	for i := opening; i < len(s.tokens); i++ {
 		token := s.tokens[i]
-		switch {
-		case token.is("(", "[", "{"):
-			depth++
-		case token.is(")", "]", "}"):
-			depth--
-		}
-		if depth == 0 {
+		if depth += bracket(token); depth == 0 {
 			return starts, i
 		}
 		if (i == opening || depth == 1 && token.is(",")) && !s.at(i+1).is(")") {
