@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-var tpcStride = flag.Int("tpc.stride", 5, "check the plan, and the answer without pushdown, of one TPC query in so many")
+var tpcStride = flag.Int("tpc.stride", 5, "check the answer without pushdown of one TPC query in so many")
 
 func TestTPCHOverPostgres(t *testing.T) {
 	compareSuite(t, "CALL dbgen(sf = 0.1)", "SELECT query FROM tpch_queries() ORDER BY query_nr", 22)
@@ -47,8 +47,8 @@ func compareSuite(t *testing.T, generate, listQueries string, count int) {
 			answers := map[string][]string{"on": c.rows(query)}
 			if i%*tpcStride == 0 {
 				answers["off"] = c.reference(query)
-				c.wantPlan(query, "!run as written")
 			}
+			c.wantPlan(query, "!run as written")
 			for pushdown, got := range answers {
 				if !slices.EqualFunc(got, want, nearlyEqual) {
 					wantRows(t, "pushdown "+pushdown, got, want)
