@@ -35,7 +35,7 @@ test-race: python-env
 CONCURRENT := Bridge|Cancel|FailingSource|BreakingOff|Together|SameTime|AFilesKeys|WaysToWrite|OneSourceStops|WorkerThatIsKilled|FaultsOfS3
 CONCURRENT := $(CONCURRENT)|Stall|Watch|Deadlock|OneSnapshot|RangesComeInOrder|Hurried|PausedReads|RetainedColumns|LimitStopsTheMerge|WarehouseOnS3
 # Building the rest for the detector takes ten minutes.
-RACE_PACKAGES := ./sources/python ./sources/sqldb ./sources/sqldb/internal/stall ./sources/sqldb/postgres ./internal/pgwire
+RACE_PACKAGES := ./sources/python ./sources/internal/sqldb ./sources/internal/stall ./sources/postgres ./internal/pgwire
 test-race-quick: python-env
 	$(RACE) -run '$(CONCURRENT)' $(RACE_PACKAGES)
 
@@ -53,7 +53,7 @@ test-mutations: python-env
 
 OFFSETS := 300
 test-faults:
-	SCANT_FAULT_OFFSETS=$(OFFSETS) $(SERVERS) go test -v -timeout 2h -run '^TestFaults(OnS3)?$$' ./sources/sqldb/postgres ./sources/sqldb/mysql ./sources/paimon
+	SCANT_FAULT_OFFSETS=$(OFFSETS) $(SERVERS) go test -v -timeout 2h -run '^TestFaults(OnS3)?$$' ./sources/postgres ./sources/mysql ./sources/paimon
 
 SOAK := 10000
 SOAKTIME := 10m

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 func TestAnEngineServesManyGoroutines(t *testing.T) {

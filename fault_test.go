@@ -19,10 +19,10 @@ import (
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/s3test"
 	"github.com/scant-sql/scant/internal/scantest"
+	"github.com/scant-sql/scant/sources/mysql"
 	"github.com/scant-sql/scant/sources/paimon"
+	"github.com/scant-sql/scant/sources/postgres"
 	"github.com/scant-sql/scant/sources/python"
-	"github.com/scant-sql/scant/sources/sqldb/mysql"
-	"github.com/scant-sql/scant/sources/sqldb/postgres"
 )
 
 // leavesNothing checks that what the test opens from now on leaves no goroutine,

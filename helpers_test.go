@@ -16,9 +16,9 @@ import (
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/mysqltest"
 	"github.com/scant-sql/scant/internal/pgtest"
-	"github.com/scant-sql/scant/sources/sqldb/mysql"
-	"github.com/scant-sql/scant/sources/sqldb/postgres"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/mysql"
+	"github.com/scant-sql/scant/sources/postgres"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -12,7 +12,7 @@ import (
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/pgtest"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 // A diary holds what its sources were asked.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/internal/pgtest"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 func TestWaysToNameATable(t *testing.T) {

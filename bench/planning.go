@@ -9,7 +9,7 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2" // The peer.
 
 	"github.com/scant-sql/scant"
-	"github.com/scant-sql/scant/sources/sqldb/postgres"
+	"github.com/scant-sql/scant/sources/postgres"
 )
 
 // A shape is a query that grows by a term at a time. TABLE stands for its table.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/scant-sql/scant/sources/sqldb/postgres"
+	"github.com/scant-sql/scant/sources/postgres"
 )
 
 var sqlWorkloads = []workload{

@@ -9,11 +9,11 @@ import (
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/secret"
+	"github.com/scant-sql/scant/sources/mysql"
 	"github.com/scant-sql/scant/sources/paimon"
+	"github.com/scant-sql/scant/sources/postgres"
 	"github.com/scant-sql/scant/sources/python"
-	"github.com/scant-sql/scant/sources/sqldb/mysql"
-	"github.com/scant-sql/scant/sources/sqldb/postgres"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 // URLForms lists the URLs that Open takes, for help and error messages.

@@ -14,7 +14,7 @@ import (
 	"github.com/scant-sql/scant/examples/rest"
 	"github.com/scant-sql/scant/sources/paimon"
 	"github.com/scant-sql/scant/sources/python"
-	"github.com/scant-sql/scant/sources/sqldb/sqlite"
+	"github.com/scant-sql/scant/sources/sqlite"
 )
 
 const shopSQL = `

@@ -27,10 +27,10 @@ type mutation struct {
 
 var mutations = []mutation{
 	{
-		"a database drops a sample from a join", "sources/sqldb/offers.go",
+		"a database drops a sample from a join", "sources/internal/sqldb/offers.go",
 		"	joined := s.then(joinStep{",
 		"	if step, ok := right.step.(tableStep); ok { bare := *right; bare.step = tableStep{table: step.table}; right = &bare }\n	joined := s.then(joinStep{",
-		"sources/sqldb/postgres", "TestSampledJoinEqualsHandWrittenSQL",
+		"sources/postgres", "TestSampledJoinEqualsHandWrittenSQL",
 	},
 	{
 		"a plain join is offered despite a sample", "connector/join.go",
