@@ -40,6 +40,8 @@ type Query struct {
 	Logger *slog.Logger
 	// Settings holds a checked value for each setting of a [Configurable] source.
 	Settings map[string]string
+	// Pin is nil, or what a [Pinner] session of this source returned.
+	Pin []byte
 }
 
 // A Session is one query's handle on a source. It owns what a Scan value

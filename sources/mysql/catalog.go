@@ -141,3 +141,7 @@ func (s *session) describeColumns(ctx context.Context, conn *connection, table *
 	}
 	return columns, nil
 }
+
+func (s *session) Resume(ctx context.Context, req connector.ResumeRequest) (connector.Scan, error) {
+	return sqldb.Resume(ctx, s, req)
+}

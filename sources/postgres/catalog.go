@@ -198,6 +198,9 @@ func (s *session) describeTable(ctx context.Context, conn *pgx.Conn, name connec
 		column.addTo(table)
 	}
 	table.Native, table.RangeKey = rel, s.blockRanges(rel, version)
+	if table.RangeKey != nil {
+		table.SplitAdvice = splitAdvice
+	}
 	return table, nil
 }
 

@@ -30,6 +30,8 @@ type session struct {
 	// exporting is held from the sending of exportSQL to its answer.
 	exporting sync.Mutex
 	snapshot  string
+	// snapshotIsGiven is set if the user holds it open, and rowsStay if none can move between blocks.
+	snapshotIsGiven, rowsStay bool
 	// instance is the server that has the snapshot, as text.
 	instance atomic.Value
 	anchor   atomic.Pointer[pgxpool.Conn]

@@ -48,6 +48,9 @@ func (s *session) inSnapshot(ctx context.Context, conn *pgxpool.Conn, steps ...s
 	}
 	err := exchange(ctx, conn.Conn().PgConn(), append(append(begin, steps...), step{request: query(end)})...)
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Routine == "ImportSnapshot" {
+		if s.snapshotIsGiven {
+			return errSnapshotGone
+		}
 		return errSnapshotLost
 	}
 	return err

@@ -74,12 +74,12 @@ func New(url string) (*Source, error) {
 // connectionsSetting bounds the connections that one query holds on one source.
 const connectionsSetting = "postgres.connections"
 
-// Settings declares postgres.connections and postgres.stall_timeout.
+// Settings declares postgres.connections, postgres.stall_timeout, postgres.snapshot and postgres.split_blocks.
 func (s *Source) Settings() []connector.Setting {
-	return []connector.Setting{{Name: connectionsSetting, Default: "16", Check: func(value string) error {
+	return append([]connector.Setting{{Name: connectionsSetting, Default: "16", Check: func(value string) error {
 		_, err := parseConnections(value)
 		return err
-	}}, stallSetting.Declare()}
+	}}, stallSetting.Declare()}, sharingSettings...)
 }
 
 func parseConnections(value string) (int, error) {
@@ -101,7 +101,9 @@ func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Sess
 	if err != nil {
 		return nil, err
 	}
-	return newSession(s.pool, connections, stallTimeout), nil
+	session := newSession(s.pool, connections, stallTimeout)
+	session.share(query.Settings)
+	return session, nil
 }
 
 // Close closes the connections.

@@ -133,5 +133,6 @@ func (s *session) blockRanges(rel relation, serverVersion int) *sqldb.RangeKey {
 		Span:    func(context.Context) (low, high int64, err error) { return 0, min(rel.blocks-1, math.MaxUint32), nil },
 		Literal: func(block int64) string { return fmt.Sprintf("'(%d,0)'", block) },
 		Readers: s.maxConnections,
+		Lasts:   s.rowsStay,
 	}
 }

@@ -199,3 +199,7 @@ func (s *session) forEachRow(ctx context.Context, query string, args, into []any
 	}
 	return rows.Err()
 }
+
+func (s *session) Resume(ctx context.Context, req connector.ResumeRequest) (connector.Scan, error) {
+	return sqldb.Resume(ctx, s, req)
+}

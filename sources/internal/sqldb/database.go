@@ -48,6 +48,8 @@ type Table struct {
 	Fence string
 	// RangeKey is nil for a table that cannot be read in parts.
 	RangeKey *RangeKey
+	// SplitAdvice ends the reason why a table with no integer key is not split among processes.
+	SplitAdvice string
 	// Native is whatever else the dialect needs to know.
 	Native any
 }
@@ -62,6 +64,8 @@ type RangeKey struct {
 	Span func(context.Context) (low, high int64, err error)
 	// Literal writes a bound. If it is nil, a bound is a plain number.
 	Literal func(int64) string
+	// Lasts is set if no row can change its range while other processes read the table.
+	Lasts bool
 	// Readers is the most ranges that may be read at once. Zero leaves that to the cores.
 	Readers int
 	// Share, if set, is called once for each read in ranges, after Span. They then run on the

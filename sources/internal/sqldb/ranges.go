@@ -120,20 +120,29 @@ func (r rangeRead) Read(ctx context.Context, req connector.ReadRequest) iter.Seq
 
 // condition picks one of count ranges. Together they hold every value, also outside the span.
 func (k *RangeKey) condition(low int64, span uint64, index, count int64) string {
-	start := func(index int64) string {
+	start := func(index int64) *int64 {
+		if index == 0 || index == count {
+			return nil
+		}
 		high, rest := bits.Mul64(span, uint64(index))
 		offset, _ := bits.Div64(high, rest, uint64(count))
-		if k.Literal != nil {
-			return k.Literal(low + int64(offset))
-		}
-		return strconv.FormatInt(low+int64(offset), 10)
+		return new(low + int64(offset))
+	}
+	return k.between(start(index), start(index+1))
+}
+
+// between leaves the range open at an end that is nil.
+func (k *RangeKey) between(from, below *int64) string {
+	literal := k.Literal
+	if literal == nil {
+		literal = func(bound int64) string { return strconv.FormatInt(bound, 10) }
 	}
 	var bounds []string
-	if index > 0 {
-		bounds = append(bounds, k.SQL+" >= "+start(index))
+	if from != nil {
+		bounds = append(bounds, k.SQL+" >= "+literal(*from))
 	}
-	if index < count-1 {
-		bounds = append(bounds, k.SQL+" < "+start(index+1))
+	if below != nil {
+		bounds = append(bounds, k.SQL+" < "+literal(*below))
 	}
 	return strings.Join(bounds, " AND ")
 }

@@ -66,6 +66,7 @@ var _ interface {
 	connector.TopNPusher
 	connector.OffsetPusher
 	connector.ColumnPusher
+	connector.Splitter
 } = (*scan)(nil)
 
 // NewScan returns a scan of all of a table's rows and columns.
