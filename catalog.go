@@ -2,9 +2,7 @@ package scant
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -106,10 +104,11 @@ func (c *Catalog) source(name string) (catalog.Source, error) {
 	return catalog.Source{}, catalog.NoSource(name, c.browser.Sources())
 }
 
-func (c *Conn) setListingTimeout(value string) error {
-	if timeout, err := time.ParseDuration(value); value != "" && (err != nil || timeout <= 0) {
-		return fmt.Errorf("%s is a time such as 30s or 2m, not %q", catalog.TimeoutSetting, value)
+// nameColumns is a catalog.ColumnNamer.
+func (e *Engine) nameColumns(ctx context.Context, schema *arrow.Schema) (names, types []string, err error) {
+	columns, err := e.db.Describe(ctx, schema)
+	for _, column := range columns {
+		names, types = append(names, column.Name), append(types, column.Type)
 	}
-	c.settings[catalog.TimeoutSetting] = value
-	return nil
+	return names, types, err
 }

@@ -44,10 +44,8 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 	for _, row := range settings {
 		changeable = append(changeable, row[0])
 	}
-	e.folders.Store(&folders)
-	e.files.Bound()
 	for _, setting := range []string{
-		"allowed_directories = " + textList(append(folders.Paths(), e.files.Dir())),
+		"allowed_directories = " + textList(e.files.Confine(folders)),
 		"allowed_configs = " + textList(changeable),
 		"autoload_known_extensions = false",
 		"allow_persistent_secrets = false",
@@ -57,14 +55,6 @@ func (e *Engine) Confine(ctx context.Context, to Confinement) (err error) {
 		if err := conn.duck.Exec(ctx, "SET GLOBAL "+setting); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// mayRead applies the confinement to the paths that Go opens, which DuckDB's does not cover.
-func (c *Conn) mayRead(path string) error {
-	if folders := c.engine.folders.Load(); folders != nil {
-		return folders.Check(path)
 	}
 	return nil
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/localfile"
 	"github.com/scant-sql/scant/internal/pushdown"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -30,10 +30,8 @@ type Conn struct {
 	// viewsSeen is the version of the sources' views that a transaction is sure to see.
 	viewsSeen int64
 	// open is the result that is still being read.
-	open *Rows
-	// spooled are the folders that hold what was read from pipes.
-	spooled []string
-	files   *localFiles
+	open  *Rows
+	files *localfile.Conn
 }
 
 // Statement is one statement of a script.
@@ -111,10 +109,7 @@ func (c *Conn) close() error {
 		err = c.open.Close()
 	}
 	c.duck.Close()
-	for _, dir := range c.spooled {
-		err = errors.Join(err, os.RemoveAll(dir))
-	}
-	c.files.views.forget(func(view *fileView) bool { return view.owner == c.duck })
+	err = errors.Join(err, c.files.Close())
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
 	delete(c.engine.conns, c)

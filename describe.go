@@ -57,7 +57,7 @@ func (c *Conn) Describe(ctx context.Context, sql string, args ...any) (*Descript
 }
 
 func (c *Conn) describeStatement(ctx context.Context, statement sqltext.Statement, args []any) (*Description, error) {
-	statement, err := c.spoolPipes(ctx, statement)
+	statement, err := c.files.SpoolPipes(ctx, statement)
 	if err != nil {
 		return nil, err
 	}

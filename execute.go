@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -25,7 +26,7 @@ func (c *Conn) keepPrepared(ctx context.Context, statement sqltext.Statement) er
 	if err != nil {
 		return err
 	}
-	if prepared.Statement, err = c.spoolPipes(ctx, prepared.Statement); err != nil {
+	if prepared.Statement, err = c.files.SpoolPipes(ctx, prepared.Statement); err != nil {
 		return err
 	}
 	for _, sqlType := range prepared.Types {
@@ -86,7 +87,7 @@ func (c *Conn) evaluate(ctx context.Context, arguments []sqltext.Argument) ([]an
 	}
 	rows, err := c.duck.Texts(ctx, "SELECT "+strings.Join(results, ", ")+" FROM (SELECT "+strings.Join(expressions, ", ")+")")
 	if err != nil {
-		return nil, withoutExcerpt(err)
+		return nil, duck.WithoutExcerpt(err)
 	} else if len(rows) != 1 {
 		return nil, fmt.Errorf("the arguments of EXECUTE give %d rows, not one", len(rows))
 	}

@@ -34,6 +34,11 @@ type Plan struct {
 // ScanStats is the work that one scan caused at its source.
 type ScanStats struct {
 	Source string
+	Work
+}
+
+// Work is what was asked of a source.
+type Work struct {
 	// Rows and Bytes were received from the source, or read from its files.
 	Rows, Bytes int64
 	// Requests counts statements sent, files opened or calls to a reader.
@@ -105,14 +110,15 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 	}
 	if options.Analyze {
 		for _, scan := range q.root.Scans() {
-			stats := scan.Stats
-			explained.Scans = append(explained.Scans, ScanStats{
-				Source: scan.Source, Rows: stats.Rows.Load(), Bytes: stats.Bytes.Load(),
-				Requests: stats.Requests.Load(), Time: time.Duration(stats.Nanos.Load()),
-			})
+			explained.Scans = append(explained.Scans, ScanStats{scan.Source, scanWork(scan)})
 		}
 	}
 	return explained, nil
+}
+
+func scanWork(scan *plan.Scan) Work {
+	stats := scan.Stats
+	return Work{Rows: stats.Rows.Load(), Bytes: stats.Bytes.Load(), Requests: stats.Requests.Load(), Time: time.Duration(stats.Nanos.Load())}
 }
 
 // rows returns the plan as the result of EXPLAIN in SQL: one row of text.

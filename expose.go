@@ -9,6 +9,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/listing"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -47,7 +48,7 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 
 // rewrite returns the statement in DuckDB's syntax, and whether it has a call that reads a source.
 func (q *query) rewrite() (sql string, callsSource bool, err error) {
-	statement, lists, err := q.withListings(q.statement)
+	statement, lists, err := listing.Rewriter{Catalog: q.catalog, FindSchema: q.findSchema}.Rewrite(q.statement)
 	if err != nil {
 		return "", false, err
 	}

@@ -2,13 +2,14 @@ package scant
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 )
 
 // ErrClosed is the error of work that is asked of a closed engine or connection, or that Close cuts short.
-var ErrClosed = errClosed
+var ErrClosed = errors.New("the engine or its connection is closed")
 
 // A gate lets Close come from any goroutine: it ends the calls under way, waits
 // for them and admits no more. Calls may be nested.
@@ -41,7 +42,7 @@ func (g *gate) admit() bool {
 // within returns a context that closing ends too.
 func (g *gate) within(ctx context.Context) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stop := context.AfterFunc(g.closing, func() { cancel(errClosed) })
+	stop := context.AfterFunc(g.closing, func() { cancel(ErrClosed) })
 	return ctx, func() {
 		stop()
 		cancel(nil)
@@ -51,7 +52,7 @@ func (g *gate) within(ctx context.Context) (_ context.Context, release func()) {
 // enter admits one call, which runs under the context returned and then calls leave.
 func (g *gate) enter(ctx context.Context) (_ context.Context, leave func(), err error) {
 	if !g.admit() {
-		return ctx, nil, errClosed
+		return ctx, nil, ErrClosed
 	}
 	ctx, release := g.within(ctx)
 	return ctx, func() {
@@ -63,7 +64,7 @@ func (g *gate) enter(ctx context.Context) (_ context.Context, leave func(), err 
 // query is enter for a call whose work goes on in its rows, each step of which is a call too.
 func (g *gate) query(ctx context.Context, start func(context.Context) (*Rows, error)) (*Rows, error) {
 	if !g.admit() {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	defer g.calls.Done()
 	ctx, release := g.within(ctx)
@@ -76,7 +77,7 @@ func (g *gate) query(ctx context.Context, start func(context.Context) (*Rows, er
 	guarded := *rows
 	guarded.next = func() (arrow.RecordBatch, error) {
 		if !g.admit() {
-			return nil, errClosed
+			return nil, ErrClosed
 		}
 		defer g.calls.Done()
 		return rows.next()

@@ -17,7 +17,7 @@ type column struct{ name, sqlType string }
 // any database: by position or by the names listed, cast, and NULL where left out.
 // A table that cannot be read has no columns of its own, and takes those given.
 func (c *Conn) fitToTable(ctx context.Context, query sqltext.Statement, insert *sqltext.Write, options map[string]string) (sqltext.Statement, error) {
-	query, err := c.spoolPipes(ctx, query)
+	query, err := c.files.SpoolPipes(ctx, query)
 	if err != nil {
 		return query, err
 	}

@@ -46,7 +46,7 @@ func (c *Conn) bindValues(ctx context.Context, statement sqltext.Statement, args
 	}
 	types := make([]string, len(names))
 	if slices.ContainsFunc(values, literal.Adapts) {
-		if statement, err = c.spoolPipes(ctx, statement); err != nil {
+		if statement, err = c.files.SpoolPipes(ctx, statement); err != nil {
 			return statement, err
 		}
 		// If this fails, the statement fails too and says why, or binds once it has values.

@@ -16,7 +16,7 @@ import (
 // plan leaves the query with a prepared statement and the plan that describes it.
 func (q *query) plan() error {
 	var err error
-	if q.statement, err = q.conn.spoolPipes(q.ctx, q.statement); err != nil {
+	if q.statement, err = q.conn.files.SpoolPipes(q.ctx, q.statement); err != nil {
 		return err
 	}
 	sql, namesSource, err := q.expose()

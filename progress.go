@@ -13,7 +13,7 @@ type Progress struct{ watch feed.Watch }
 // SourceProgress is one source's work so far.
 type SourceProgress struct {
 	Source string
-	// Rows, Bytes and Requests are as in [ScanStats].
+	// Rows, Bytes and Requests are as in [Work].
 	Rows, Bytes, Requests int64
 	// TotalRows is how many rows the scans that have begun are expected to give in all.
 	// It rests on the source's estimates, is never below Rows, and is zero if unknown.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/export"
+	"github.com/scant-sql/scant/internal/localfile"
 	"github.com/scant-sql/scant/internal/plan"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -18,9 +20,8 @@ type query struct {
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 	statement sqltext.Statement
-	// written is the statement before its files were examined, and fileTables what was found in them.
-	written    *sqltext.Statement
-	fileTables []fileTable
+	// files is nil until the statement's files have been examined.
+	files *localfile.Examination
 	// explained is set when the plan will be shown, so that it is made even if no source is read.
 	explained  bool
 	aggregates []string
@@ -31,7 +32,7 @@ type query struct {
 
 	// frame holds the query to plan, and the statement around it if it has one.
 	frame  sqltext.Frame
-	export *export
+	export *export.Export
 
 	root     *plan.Node
 	prepared *duck.Statement
@@ -52,7 +53,7 @@ func (c *Conn) prepare(ctx context.Context, statement sqltext.Statement, explain
 	if err := q.plan(); err != nil {
 		return nil, q.fail(err)
 	}
-	q.reportFiles()
+	q.files.Report(q.root)
 	return q, nil
 }
 
@@ -80,7 +81,7 @@ func (q *query) run() (*Rows, error) {
 		q.conn.open = rows
 		return rows, nil
 	}
-	if err := q.export.start(q.ctx, q.cancel); err != nil {
+	if err := q.export.Start(q.ctx, q.cancel); err != nil {
 		return nil, q.fail(err)
 	}
 	if err := q.stager.run(); err != nil {
@@ -108,7 +109,7 @@ func (q *query) run() (*Rows, error) {
 	if q.result.Schema() == nil {
 		ctx := context.WithoutCancel(q.ctx)
 		changed := q.result.Changed()
-		return &Rows{changed: changed}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement), q.keepCreatedView(ctx))
+		return &Rows{changed: changed}, errors.Join(q.close(false), q.conn.remember(ctx, q.statement), q.files.KeepCreatedView(ctx, q.statement))
 	}
 	q.conn.open = &Rows{schema: q.result.Schema(), next: q.next, finish: q.close}
 	return q.conn.open, nil
@@ -132,14 +133,7 @@ func (q *query) next() (arrow.RecordBatch, error) {
 // may hold a source's options.
 func (q *query) unquoted(err error) error {
 	if q.generated {
-		return q.export.reveal(withoutExcerpt(err))
-	}
-	return err
-}
-
-func withoutExcerpt(err error) error {
-	if failure, ok := errors.AsType[duck.Error](err); ok {
-		return failure.WithoutExcerpt()
+		return q.export.Reveal(duck.WithoutExcerpt(err))
 	}
 	return err
 }
@@ -179,7 +173,7 @@ func (q *query) close(failed bool) error {
 	q.stager.dropTables()
 	err := errors.Join(q.endTransaction(failed), q.restoreOptimizer())
 	q.scans.group.Wait()
-	err = errors.Join(err, q.catalog.Close(), q.export.close())
+	err = errors.Join(err, q.catalog.Close(), q.export.Close())
 	q.cancel(nil)
 	q.conn.duck.SetBinder(nil)
 	q.conn.open = nil

@@ -16,22 +16,14 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
-	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
-	"github.com/scant-sql/scant/internal/guard"
+	"github.com/scant-sql/scant/internal/localfile"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
-
-// reservedNames are DuckDB's own catalogs and schemas.
-var reservedNames = []string{"main", "memory", "system", "temp", "information_schema", "pg_catalog"}
-
-var errClosed = errors.New("the engine or its connection is closed")
 
 // Options configure an Engine. The zero value is ready to use.
 type Options struct {
@@ -45,14 +37,12 @@ type Options struct {
 // An Engine holds attached sources and an in-memory DuckDB. It is safe for concurrent use.
 type Engine struct {
 	db     *duck.DB
-	files  *localFiles
+	files  *localfile.Store
 	logger *slog.Logger
 	// gate admits the calls that are not a connection's.
 	gate           *gate
 	closeOnce      func() error
 	sourceDefaults map[string]string
-	// folders is nil until Confine.
-	folders atomic.Pointer[guard.Folders]
 
 	mu         sync.Mutex
 	closed     bool
@@ -70,38 +60,9 @@ func Open(options Options) (*Engine, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	e := &Engine{db: db, gate: newGate(context.Background()), files: newLocalFiles(), logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}
+	e := &Engine{db: db, gate: newGate(context.Background()), files: localfile.NewStore(), logger: options.Logger, sourceDefaults: maps.Clone(options.SourceSettings), conns: map[*Conn]bool{}, aggregates: sqltree.BuiltinAggregates}
 	e.closeOnce = sync.OnceValue(e.close)
 	return e, nil
-}
-
-// Attach makes a source's tables available as name.table and name.schema.table.
-// The source is not contacted until a query needs it, and is closed with the engine.
-func (e *Engine) Attach(name string, source connector.Source) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	switch {
-	case e.closed:
-		return errClosed
-	case name == "":
-		return errors.New("a source needs a name")
-	case slices.Contains(reservedNames, strings.ToLower(name)):
-		return fmt.Errorf("source %q: that name is reserved; choose another", name)
-	case slices.ContainsFunc(e.sources, func(s catalog.Source) bool { return strings.EqualFold(s.Name, name) }):
-		return fmt.Errorf("source %q: that name is already attached; choose another", name)
-	}
-	if err := e.db.Attach(name); err != nil {
-		return fmt.Errorf("source %q: %w", name, err)
-	}
-	e.sources = append(e.sources, catalog.Source{Name: name, Source: source, Lease: new(catalog.Lease)})
-	return nil
-}
-
-// attached returns the sources as they are now.
-func (e *Engine) attached() []catalog.Source {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.Clone(e.sources)
 }
 
 // Connect opens a connection, which has its own settings and runs one query at a time.
@@ -109,13 +70,14 @@ func (e *Engine) Connect() (*Conn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	handle, err := e.db.Connect()
 	if err != nil {
 		return nil, err
 	}
-	conn := &Conn{engine: e, gate: newGate(e.gate.closing), files: e.files, duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
+	conn := &Conn{engine: e, gate: newGate(e.gate.closing), duck: handle, pushdown: true, settings: map[string]string{}, prepared: map[string]sqltext.Prepared{}}
+	conn.files = e.files.Connect(handle, conn.parse)
 	conn.closeOnce = sync.OnceValue(conn.close)
 	e.conns[conn] = true
 	return conn, nil

@@ -3,8 +3,10 @@ package scant
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/pushdown"
@@ -90,5 +92,25 @@ func (c *Conn) disablePushdowns(value string) error {
 		}
 	}
 	c.disabled = disabled
+	return nil
+}
+
+// sourceSettings returns the connection's own values over the engine's defaults.
+func (c *Conn) sourceSettings() map[string]string {
+	settings := map[string]string{}
+	maps.Copy(settings, c.engine.sourceDefaults)
+	for name, value := range c.settings {
+		if value != "" {
+			settings[name] = value
+		}
+	}
+	return settings
+}
+
+func (c *Conn) setListingTimeout(value string) error {
+	if timeout, err := time.ParseDuration(value); value != "" && (err != nil || timeout <= 0) {
+		return fmt.Errorf("%s is a time such as 30s or 2m, not %q", catalog.TimeoutSetting, value)
+	}
+	c.settings[catalog.TimeoutSetting] = value
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/scant-sql/scant/internal/verify"
 )
@@ -49,17 +48,11 @@ type Verification struct {
 	Culprits []Pushdown
 }
 
-// A Saving compares a source's work with and without pushdown.
+// A Saving compares a source's work with and without pushdown. Each side adds up
+// the source's scans, except that Time is that of the longest.
 type Saving struct {
 	Source        string
 	With, Without Work
-}
-
-// Work is what one run of a query took from a source. It adds up the source's
-// [ScanStats], except that Time is that of the longest scan.
-type Work struct {
-	Rows, Bytes, Requests int64
-	Time                  time.Duration
 }
 
 // A Pushdown is one kind of offer to one source.
@@ -94,7 +87,7 @@ func (c *Conn) Verify(ctx context.Context, sql string, args ...any) (_ *Verifica
 	}
 	defer scratch.Close()
 	runner := newVerifyRunner(c)
-	defer func() { err = errors.Join(err, runner.close(ctx)) }()
+	defer func() { err = errors.Join(err, runner.rollBack(ctx)) }()
 
 	subject, err := runner.open(ctx, statement)
 	if err != nil {

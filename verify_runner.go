@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -25,7 +24,7 @@ type verifyRunner struct {
 	user *Conn
 	// conn is a copy of user, whose own settings and sources can change.
 	conn            *Conn
-	pins            pinSource
+	pins            verify.Pins
 	ownsTransaction bool
 }
 
@@ -33,15 +32,9 @@ func newVerifyRunner(user *Conn) *verifyRunner {
 	conn, engine := *user, user.engine
 	engine.mu.Lock()
 	defer engine.mu.Unlock()
-	conn.engine = &Engine{db: engine.db, gate: engine.gate, logger: engine.logger, sourceDefaults: engine.sourceDefaults, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
-	conn.engine.folders.Store(engine.folders.Load())
+	conn.engine = &Engine{db: engine.db, files: engine.files, gate: engine.gate, logger: engine.logger, sourceDefaults: engine.sourceDefaults, sources: slices.Clone(engine.sources), aggregates: engine.aggregates}
 	conn.pushdown = false
 	return &verifyRunner{user: user, conn: &conn}
-}
-
-func (r *verifyRunner) close(ctx context.Context) error {
-	r.user.spooled = r.conn.spooled
-	return r.rollBack(ctx)
 }
 
 func (r *verifyRunner) rollBack(ctx context.Context) error {
@@ -179,10 +172,9 @@ func workOf(q *query) map[string]verify.Work {
 	}
 	work := map[string]verify.Work{}
 	for _, scan := range scans {
-		sum, stats := work[scan.Source], scan.Stats
+		sum, more := work[scan.Source], scanWork(scan)
 		work[scan.Source] = verify.Work{
-			Rows: sum.Rows + stats.Rows.Load(), Bytes: sum.Bytes + stats.Bytes.Load(),
-			Requests: sum.Requests + stats.Requests.Load(), Time: max(sum.Time, time.Duration(stats.Nanos.Load())),
+			Rows: sum.Rows + more.Rows, Bytes: sum.Bytes + more.Bytes, Requests: sum.Requests + more.Requests, Time: max(sum.Time, more.Time),
 		}
 	}
 	return work
@@ -192,7 +184,7 @@ const pinSourceName = "pinned rows"
 
 func (r *verifyRunner) Pin(scan connector.Scan) string {
 	if r.pins == nil {
-		r.pins = pinSource{}
+		r.pins = verify.Pins{}
 		r.conn.engine.sources = append(r.conn.engine.sources, catalog.Source{Name: pinSourceName, Source: r.pins})
 	}
 	name := strconv.Itoa(len(r.pins))

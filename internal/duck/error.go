@@ -19,6 +19,14 @@ func (e Error) WithoutExcerpt() Error {
 	return Error(message)
 }
 
+// WithoutExcerpt is [Error.WithoutExcerpt] for any error, and leaves one that is not DuckDB's as it is.
+func WithoutExcerpt(err error) error {
+	if failure, ok := errors.AsType[Error](err); ok {
+		return failure.WithoutExcerpt()
+	}
+	return err
+}
+
 // withoutSecretsOf also drops the excerpt of a statement that has secrets, as it may show a part of one.
 func (e Error) withoutSecretsOf(sql string) Error {
 	secrets := secret.In(sql)

@@ -1,4 +1,4 @@
-package scant
+package localfile
 
 import (
 	"context"
@@ -47,8 +47,8 @@ func (v *fileViews) forget(match func(*fileView) bool) {
 	v.views = slices.DeleteFunc(v.views, match)
 }
 
-// keepView notes a view that has just been made, whose query DuckDB has as made.
-func (c *Conn) keepView(ctx context.Context, written sqltext.ViewDefinition, made string) error {
+// KeepView notes a view that has just been made, whose query DuckDB has as made.
+func (c *Conn) KeepView(ctx context.Context, written sqltext.ViewDefinition, made string) error {
 	view := &fileView{ViewDefinition: written, made: made}
 	if written.Temporary {
 		view.owner = c.duck
@@ -62,7 +62,7 @@ func (c *Conn) keepView(ctx context.Context, written sqltext.ViewDefinition, mad
 	isSame := func(other *fileView) bool {
 		return other.owner == view.owner && slices.EqualFunc(other.Name, view.Name, strings.EqualFold)
 	}
-	views := &c.files.views
+	views := &c.store.views
 	if written.IfMissing && len(views.matching(isSame)) > 0 {
 		return nil
 	}
@@ -73,36 +73,36 @@ func (c *Conn) keepView(ctx context.Context, written sqltext.ViewDefinition, mad
 	return nil
 }
 
-// keepCreatedView is for a statement that has succeeded.
-func (q *query) keepCreatedView(ctx context.Context) error {
-	made, ok := q.statement.CreatedView()
-	if !ok || q.written == nil {
+// KeepCreatedView is for the examined statement, once it has succeeded.
+func (e *Examination) KeepCreatedView(ctx context.Context, examined sqltext.Statement) error {
+	made, ok := examined.CreatedView()
+	if !ok || e == nil {
 		return nil
 	}
-	written, _ := q.written.CreatedView()
-	return q.conn.keepView(ctx, written, made.Query.Text())
+	written, _ := e.written.CreatedView()
+	return e.conn.KeepView(ctx, written, made.Query.Text())
 }
 
 // refreshViews brings up to date the views that the statement reads, and those that they read.
-func (q *query) refreshViews(rows int) error {
-	isVisible := func(view *fileView) bool { return view.owner == nil || view.owner == q.conn.duck }
-	if q.statement.BeginsTransaction() { // It will not see what is changed later. The statement that reads a view reports its errors.
-		for _, view := range q.conn.files.views.matching(isVisible) {
-			_ = q.refreshView(view, 0)
+func (e *Examination) refreshViews(rows int) error {
+	isVisible := func(view *fileView) bool { return view.owner == nil || view.owner == e.conn.duck }
+	if e.written.BeginsTransaction() { // It will not see what is changed later. The statement that reads a view reports its errors.
+		for _, view := range e.conn.store.views.matching(isVisible) {
+			_ = e.refreshView(view, 0)
 		}
-		q.fileTables = nil
+		e.tables = nil
 	}
-	if q.statement.StartsWith("drop", "alter") {
+	if e.written.StartsWith("drop", "alter") {
 		return nil
 	}
 	seen := map[*fileView]bool{}
-	for statements := []sqltext.Statement{q.statement}; len(statements) > 0; statements = statements[1:] {
+	for statements := []sqltext.Statement{e.written}; len(statements) > 0; statements = statements[1:] {
 		for _, name := range statements[0].Tables() {
-			for _, view := range q.conn.files.views.matching(func(v *fileView) bool { return !seen[v] && isVisible(v) && v.isCalled(name) }) {
+			for _, view := range e.conn.store.views.matching(func(v *fileView) bool { return !seen[v] && isVisible(v) && v.isCalled(name) }) {
 				if !view.Query.PassesRowsOn() && rows > 0 {
 					rows = csvfile.AllRows
 				}
-				if err := q.refreshView(view, rows); err != nil {
+				if err := e.refreshView(view, rows); err != nil {
 					return err
 				}
 				seen[view], statements = true, append(statements, view.Query)
@@ -112,8 +112,8 @@ func (q *query) refreshViews(rows int) error {
 	return nil
 }
 
-func (q *query) refreshView(view *fileView, rows int) error {
-	statement, err := q.withFilesExamined(view.Query, rows)
+func (e *Examination) refreshView(view *fileView, rows int) error {
+	statement, err := e.withFilesExamined(view.Query, rows)
 	view.mu.Lock()
 	defer view.mu.Unlock()
 	if err == nil && statement.Text() == view.made {
@@ -124,21 +124,21 @@ func (q *query) refreshView(view *fileView, rows int) error {
 	if len(view.Name) > 1 {
 		exists += fmt.Sprintf(" AND lower(%s) IN (lower(schema_name), lower(database_name))", sqltext.QuoteString(view.Name[len(view.Name)-2]))
 	}
-	if found, lookErr := q.conn.duck.Texts(q.ctx, exists); lookErr == nil && len(found) == 0 {
-		q.conn.files.views.forget(func(other *fileView) bool { return other == view })
+	if found, lookErr := e.conn.duck.Texts(e.ctx, exists); lookErr == nil && len(found) == 0 {
+		e.conn.store.views.forget(func(other *fileView) bool { return other == view })
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("view %q: %w", name, err)
-	} else if q.conn.inTransaction {
+	} else if e.scope.InTransaction {
 		return fmt.Errorf("view %q: its files must be read in another way than when the transaction began: end it, and run the query again", name)
 	}
 
-	sql, err := (&query{conn: q.conn, ctx: q.ctx, statement: statement, catalog: q.catalog}).viewSQL()
+	sql, err := e.scope.ViewSQL(statement)
 	if err == nil {
-		err = q.conn.duck.Exec(q.ctx, view.Replacement(sql))
+		err = e.conn.duck.Exec(e.ctx, view.Replacement(sql))
 	}
 	if err != nil {
-		return fmt.Errorf("view %q: %w", name, withoutExcerpt(err))
+		return fmt.Errorf("view %q: %w", name, duck.WithoutExcerpt(err))
 	}
 	view.made = statement.Text()
 	return nil

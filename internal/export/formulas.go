@@ -1,4 +1,4 @@
-package scant
+package export
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/output"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -21,9 +22,9 @@ var (
 )
 
 // escapeFormulas serves the option ESCAPE_FORMULAS, by a select list around the query.
-func (q *query) escapeFormulas(frame *sqltext.Frame, path string) error {
+func (r Redirector) escapeFormulas(ctx context.Context, frame *sqltext.Frame, path string) error {
 	clauses := frame.Copy
-	on, err := q.isOn(clauses, escapeFormulasOption)
+	on, err := r.isOn(ctx, clauses, escapeFormulasOption)
 	if clauses.Drop(escapeFormulasOption); !on {
 		return err
 	}
@@ -33,7 +34,7 @@ func (q *query) escapeFormulas(frame *sqltext.Frame, path string) error {
 	if quote, ok := clauses.Option("quote"); ok && quote.Word() != `"` {
 		return errors.New(`ESCAPE_FORMULAS needs the QUOTE that spreadsheets read, which is "`)
 	}
-	shape, err := q.shape(frame.Query)
+	shape, err := r.Shape(frame.Query)
 	if err != nil {
 		return err
 	} else if shape.Schema == nil {
@@ -76,14 +77,11 @@ func (q *query) escapeFormulas(frame *sqltext.Frame, path string) error {
 // holdsText reports whether a column's values can start with any character. A number's minus sign is no formula.
 func holdsText(field arrow.Field) bool {
 	id := field.Type.ID()
-	return (arrow.IsBaseBinary(id) || arrow.IsLargeBinaryLike(id) || id == arrow.STRING_VIEW || id == arrow.BINARY_VIEW || id == arrow.DICTIONARY || arrow.IsUnion(id)) && SQLType(field) != "BIGNUM"
+	sqlType, _ := field.Metadata.GetValue(duck.TypeKey)
+	return (arrow.IsBaseBinary(id) || arrow.IsLargeBinaryLike(id) || id == arrow.STRING_VIEW || id == arrow.BINARY_VIEW || id == arrow.DICTIONARY || arrow.IsUnion(id)) && sqlType != "BIGNUM"
 }
 
-// withoutOwnOptions returns a COPY that DuckDB can bind.
-func (c *Conn) withoutOwnOptions(ctx context.Context, sql string) (string, error) {
-	statement, err := c.parse(ctx, sql)
-	if err != nil {
-		return "", err
-	}
-	return statement.WithoutOption(escapeFormulasOption), nil
+// WithoutOwnOptions returns a COPY that DuckDB can bind.
+func WithoutOwnOptions(statement sqltext.Statement) string {
+	return statement.WithoutOption(escapeFormulasOption)
 }

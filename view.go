@@ -3,7 +3,6 @@ package scant
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"strings"
 
@@ -50,13 +49,10 @@ func (e *Engine) DefineView(ctx context.Context, view View) (err error) {
 	if err != nil {
 		return err
 	}
-	err = conn.duck.Exec(ctx, "CREATE VIEW "+sqltext.QuoteName(view.Name)+" WITH (defer_binding = true) AS "+sql)
-	if failure, ok := errors.AsType[duck.Error](err); ok {
-		return failure.WithoutExcerpt()
-	} else if err != nil {
-		return err
+	if err := conn.duck.Exec(ctx, "CREATE VIEW "+sqltext.QuoteName(view.Name)+" WITH (defer_binding = true) AS "+sql); err != nil {
+		return duck.WithoutExcerpt(err)
 	}
-	return conn.keepView(ctx, sqltext.ViewDefinition{Name: []string{view.Name}, Query: q.statement}, q.statement.Text())
+	return conn.files.KeepView(ctx, sqltext.ViewDefinition{Name: []string{view.Name}, Query: q.statement}, q.statement.Text())
 }
 
 // globMarks keeps a folder's own name from being taken for a pattern.
@@ -67,16 +63,4 @@ func (v View) resolve(path string) string {
 		return path
 	}
 	return filepath.Join(globMarks.Replace(v.Dir), path)
-}
-
-// sourceSettings returns the connection's own values over the engine's defaults.
-func (c *Conn) sourceSettings() map[string]string {
-	settings := map[string]string{}
-	maps.Copy(settings, c.engine.sourceDefaults)
-	for name, value := range c.settings {
-		if value != "" {
-			settings[name] = value
-		}
-	}
-	return settings
 }

@@ -1,20 +1,19 @@
-package scant
+// Package listing puts the sources' tables into SHOW and information_schema.
+//
+// DuckDB's catalog has a view only for each source's table that has been named, and
+// keeps it when the table is dropped. So those statements are rewritten.
+package listing
 
 import (
-	"context"
 	"fmt"
 	"strings"
-
-	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
-// DuckDB's catalog has a view only for each source's table that has been named, and
-// keeps it when the table is dropped. So SHOW and information_schema are rewritten:
-// @local gives DuckDB's rows for all else, and @listing those that the sources give now.
+// In these, @local gives DuckDB's rows for all else, and @listing those that the sources give now.
 const (
 	schemataSQL = `FROM @local UNION ALL BY NAME SELECT source AS catalog_name, "schema" AS schema_name, 'scant' AS schema_owner FROM @listing`
 
@@ -53,14 +52,21 @@ const (
 
 var informationSchema = map[catalog.Kind]string{catalog.Schemata: schemataSQL, catalog.Tables: tablesSQL, catalog.Columns: columnsSQL}
 
-// withListings returns the statement with the sources in its listings, and whether it has any.
-func (q *query) withListings(statement sqltext.Statement) (_ sqltext.Statement, lists bool, err error) {
-	if len(q.conn.engine.attached()) == 0 {
+// A Rewriter serves one query.
+type Rewriter struct {
+	Catalog *catalog.Catalog
+	// FindSchema returns a schema's name as its source spells it.
+	FindSchema func(source catalog.Source, name string) (string, error)
+}
+
+// Rewrite returns the statement with the sources in its listings, and whether it has any.
+func (r Rewriter) Rewrite(statement sqltext.Statement) (_ sqltext.Statement, lists bool, err error) {
+	if len(r.Catalog.Sources()) == 0 {
 		return statement, false, nil
 	}
 	statement, shows := statement.ReplaceShows(func(show sqltext.Show) (sql string) {
 		if err == nil {
-			sql, err = q.showSQL(show)
+			sql, err = r.showSQL(show)
 		}
 		return sql
 	})
@@ -69,35 +75,35 @@ func (q *query) withListings(statement sqltext.Statement) (_ sqltext.Statement, 
 			return ""
 		}
 		kind := catalog.Kind(strings.ToLower(name[len(name)-1]))
-		return q.listingSQL(informationSchema[kind], kind, nil)
+		return r.listingSQL(informationSchema[kind], kind, nil)
 	})
 	return statement, shows || reads, err
 }
 
-func (q *query) showSQL(show sqltext.Show) (string, error) {
+func (r Rewriter) showSQL(show sqltext.Show) (string, error) {
 	switch {
 	case show.What == "schemas":
-		return q.listingSQL(showSchemasSQL, catalog.Schemata, nil), nil
+		return r.listingSQL(showSchemasSQL, catalog.Schemata, nil), nil
 	case show.What == "all tables":
-		return q.listingSQL(showAllSQL, catalog.Columns, nil), nil
+		return r.listingSQL(showAllSQL, catalog.Columns, nil), nil
 	case show.From == nil:
-		return q.listingSQL(showTablesSQL, catalog.Tables, nil), nil
+		return r.listingSQL(showTablesSQL, catalog.Tables, nil), nil
 	}
-	source, ok := q.catalog.Source(show.From[0])
+	source, ok := r.Catalog.Source(show.From[0])
 	if !ok || len(show.From) > 2 {
 		return "", nil
 	}
 	only := map[string]string{"source": source.Name}
 	if len(show.From) == 1 {
-		return q.listingSQL(showSourceSQL, catalog.Tables, only), nil
+		return r.listingSQL(showSourceSQL, catalog.Tables, only), nil
 	}
-	schema, err := q.findSchema(source, show.From[1])
-	return q.listingSQL("SELECT name FROM @listing", catalog.Tables, only) + ` WHERE "schema" = ` + sqltext.QuoteString(schema) + " ORDER BY 1", err
+	schema, err := r.FindSchema(source, show.From[1])
+	return r.listingSQL("SELECT name FROM @listing", catalog.Tables, only) + ` WHERE "schema" = ` + sqltext.QuoteString(schema) + " ORDER BY 1", err
 }
 
-func (q *query) listingSQL(template string, kind catalog.Kind, options map[string]string) string {
+func (r Rewriter) listingSQL(template string, kind catalog.Kind, options map[string]string) string {
 	names := []string{"''"}
-	for _, source := range q.conn.engine.attached() {
+	for _, source := range r.Catalog.Sources() {
 		names = append(names, sqltext.QuoteString(source.Name))
 	}
 	column := "table_catalog"
@@ -106,13 +112,4 @@ func (q *query) listingSQL(template string, kind catalog.Kind, options map[strin
 	}
 	local := fmt.Sprintf(`(FROM "system".information_schema.%q WHERE %s NOT IN (%s))`, kind, column, strings.Join(names, ", "))
 	return strings.NewReplacer("@local", local, "@listing", duck.ScanWith(kind.Target(), options)).Replace(template)
-}
-
-// nameColumns is a catalog.ColumnNamer.
-func (e *Engine) nameColumns(ctx context.Context, schema *arrow.Schema) (names, types []string, err error) {
-	columns, err := e.db.Describe(ctx, schema)
-	for _, column := range columns {
-		names, types = append(names, column.Name), append(types, column.Type)
-	}
-	return names, types, err
 }

@@ -1,4 +1,4 @@
-package scant
+package localfile
 
 import (
 	"fmt"
@@ -8,20 +8,20 @@ import (
 	"github.com/scant-sql/scant/internal/plan"
 )
 
-// mostFileNotes bounds the lines that the files of one table get, in a plan or in the log.
-const mostFileNotes = 5
+// mostNotes bounds the lines that the files of one table get, in a plan or in the log.
+const mostNotes = 5
 
-// reportFiles logs the warnings about the statement's files, and puts what was detected in its plan.
-func (q *query) reportFiles() {
-	if q.root == nil {
+// Report logs the warnings about the statement's files, and puts what was detected in its plan.
+func (e *Examination) Report(root *plan.Node) {
+	if e == nil || root == nil {
 		return
 	}
-	for _, table := range q.fileTables {
+	for _, table := range e.tables {
 		for _, warning := range firstNotes(table.Warnings) {
-			q.conn.engine.logger.Warn(warning)
+			e.scope.Logger.Warn(warning)
 		}
-		at := q.root
-		for node := range q.root.All() {
+		at := root
+		for node := range root.All() {
 			op, ok := node.Op.(*plan.Opaque)
 			if path := "(" + table.Paths[0] + ")"; ok && op.Name == "Read" && node.Detected == nil && strings.HasSuffix(op.Detail, path) {
 				op.Detail, at = strings.TrimSuffix(op.Detail, path)+"("+table.names[0]+")", node
@@ -33,8 +33,8 @@ func (q *query) reportFiles() {
 }
 
 func firstNotes(notes []string) []string {
-	if len(notes) <= mostFileNotes {
+	if len(notes) <= mostNotes {
 		return notes
 	}
-	return append(notes[:mostFileNotes:mostFileNotes], fmt.Sprintf("and %d more", len(notes)-mostFileNotes))
+	return append(notes[:mostNotes:mostNotes], fmt.Sprintf("and %d more", len(notes)-mostNotes))
 }

@@ -1,18 +1,16 @@
-package scant
+package export
 
 import (
-	"io"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// withPaths returns a batch of RETURN_FILES with each path changed.
-func withPaths(batch arrow.RecordBatch, change func(string) string) arrow.RecordBatch {
+// RevealPaths returns a batch of RETURN_FILES with the user's paths in place of ours.
+func (e *Export) RevealPaths(batch arrow.RecordBatch) arrow.RecordBatch {
 	columns := make([]arrow.Array, batch.NumCols())
 	for i, column := range batch.Columns() {
-		columns[i] = withTexts(column, change)
+		columns[i] = withTexts(column, e.revealed)
 		defer columns[i].Release()
 	}
 	return array.NewRecordBatch(batch.Schema(), columns, batch.NumRows())
@@ -40,22 +38,4 @@ func withTexts(column arrow.Array, change func(string) string) arrow.Array {
 	}
 	column.Retain()
 	return column
-}
-
-// replay returns the two halves of Rows that give batches which have been read already.
-func replay(batches []arrow.RecordBatch) (next func() (arrow.RecordBatch, error), finish func(bool) error) {
-	next = func() (arrow.RecordBatch, error) {
-		if len(batches) == 0 {
-			return nil, io.EOF
-		}
-		first := batches[0]
-		batches = batches[1:]
-		return first, nil
-	}
-	return next, func(bool) error {
-		for _, batch := range batches {
-			batch.Release()
-		}
-		return nil
-	}
 }

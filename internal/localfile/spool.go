@@ -1,4 +1,4 @@
-package scant
+package localfile
 
 import (
 	"context"
@@ -11,7 +11,8 @@ import (
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
-func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sqltext.Statement, error) {
+// SpoolPipes returns the statement with a copy in place of each pipe that it reads.
+func (c *Conn) SpoolPipes(ctx context.Context, statement sqltext.Statement) (sqltext.Statement, error) {
 	spooled, err := statement.ReplaceFiles(func(path string) (string, error) { return c.spool(ctx, path) })
 	if err != nil || spooled.Text() == statement.Text() {
 		return statement, err
@@ -25,15 +26,15 @@ func (c *Conn) spoolPipes(ctx context.Context, statement sqltext.Statement) (sql
 // a view may name it.
 func (c *Conn) spool(ctx context.Context, path string) (string, error) {
 	// A text that may not be read may be no path at all. If it is one, DuckDB refuses it.
-	if info, _ := c.statFile(path); info == nil || info.Mode()&os.ModeNamedPipe == 0 {
+	if info, _ := c.store.stat(path); info == nil || info.Mode()&os.ModeNamedPipe == 0 {
 		return path, nil
 	}
 	dir, err := os.MkdirTemp("", "scant-")
 	if err != nil {
 		return "", err
 	}
-	c.spooled = append(c.spooled, dir)
 	copied := filepath.Join(dir, filepath.Base(path))
+	c.spooled = append(c.spooled, copied)
 
 	// Opening or reading a pipe blocks until its writer acts, so the copy runs aside.
 	done := make(chan error, 1)
@@ -46,7 +47,7 @@ func (c *Conn) spool(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the pipe %s: %w", path, err)
 	}
-	c.files.pipes.Store(copied, path)
+	c.store.pipes.Store(copied, path)
 	return copied, nil
 }
 
