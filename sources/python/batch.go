@@ -37,13 +37,13 @@ func newDecoder(schemaMessage []byte) (decoder, error) {
 	return decoder{reader: reader, next: next}, err
 }
 
-// decode returns a batch that the caller must release, which recycles the message.
-func (d decoder) decode(message []byte) (arrow.RecordBatch, error) {
-	metadata, bodyStart, err := splitMessage(message)
+// decode returns a batch that holds on to the message until the caller releases it.
+func (d decoder) decode(message *memory.Buffer) (arrow.RecordBatch, error) {
+	metadata, bodyStart, err := splitMessage(message.Bytes())
 	if err != nil {
 		return nil, err
 	}
-	body := recycledBuffer(message, bodyStart)
+	body := memory.SliceBuffer(message, bodyStart, message.Len()-bodyStart)
 	defer body.Release()
 	d.next.message = ipc.NewMessage(metadata, body)
 	defer d.next.message.Release()

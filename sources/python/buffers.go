@@ -30,9 +30,9 @@ func newPart(length uint32) []byte {
 	return make([]byte, length, 1<<class)
 }
 
-// recycledBuffer returns part[from:] as a buffer whose last release recycles the part.
-func recycledBuffer(part []byte, from int) *memory.Buffer {
-	return memory.NewBufferWithAllocator(part[from:], recycler{memory.DefaultAllocator, part})
+// recycledBuffer returns a part as a buffer whose last release recycles it.
+func recycledBuffer(part []byte) *memory.Buffer {
+	return memory.NewBufferWithAllocator(part, recycler{memory.DefaultAllocator, part})
 }
 
 type recycler struct {

@@ -32,7 +32,9 @@ func TestOnlyReleasedBatchesAreRecycled(t *testing.T) {
 		}
 		part := encodePayload(t, payload)
 		parts[&part[0]] = true
-		batch, err := decoder.decode(part)
+		message := recycledBuffer(part)
+		batch, err := decoder.decode(message)
+		message.Release()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -47,8 +47,9 @@ func (p partition) read(ctx context.Context, meter *connector.Meter, yield func(
 		if err != nil {
 			return err
 		}
-		meter.Bytes.Add(int64(len(message)))
+		meter.Bytes.Add(int64(message.Len()))
 		batch, err := decoder.decode(message)
+		message.Release()
 		if err != nil {
 			return err
 		}

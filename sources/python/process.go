@@ -16,12 +16,13 @@ import (
 // It gets three pipes beyond the standard ones, so nothing that it prints can be
 // taken for a message: requests (descriptor 3), replies (4) and a lifeline (5).
 // Nothing is written to the lifeline. It closes when Scant ends, however that
-// happens, and the worker has arranged to die of it.
+// happens, and the worker has arranged to die of it. Descriptor 6 is its shared memory, if any.
 type process struct {
 	cmd      *exec.Cmd
 	requests *os.File
 	replies  *os.File
 	lifeline *os.File
+	shared   *sharedMemory
 
 	ended  atomic.Bool   // it was killed or has exited
 	reaped chan struct{} // closed once cmd.ProcessState is set
@@ -40,16 +41,22 @@ func startProcess(interpreter string) (*process, error) {
 	cmd := exec.Command(interpreter, "-u", "-c", embedded.Bootstrap)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	cmd.ExtraFiles = []*os.File{theirRequests, theirReplies, theirLifeline}
+	shared, theirShared := newSharedMemory()
+	if shared != nil {
+		defer closeAll(theirShared)
+		cmd.ExtraFiles = append(cmd.ExtraFiles, theirShared)
+	}
 	// A session of its own keeps the terminal's Ctrl-C away from the worker, and
 	// makes one group of it and its children.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
+		shared.release()
 		closeAll(requests, replies, lifeline)
 		return nil, fmt.Errorf("start Python: %w: install Python 3.10 or later and run "+
 			"`python3 -m pip install pyarrow`, or set SCANT_PYTHON to an interpreter that has it", err)
 	}
 
-	p := &process{cmd: cmd, requests: requests, replies: replies, lifeline: lifeline, reaped: make(chan struct{})}
+	p := &process{cmd: cmd, requests: requests, replies: replies, lifeline: lifeline, shared: shared, reaped: make(chan struct{})}
 	go p.reap()
 	return p, nil
 }
@@ -60,6 +67,7 @@ func (p *process) reap() {
 	_ = p.cmd.Wait() // ProcessState has the outcome.
 	p.killGroup()
 	closeAll(p.requests, p.replies, p.lifeline)
+	p.shared.release()
 	close(p.reaped)
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"math"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 // A message, in either direction, is a count of parts and then each part after
@@ -25,6 +27,9 @@ type request struct {
 	Disabled  map[string]string `json:"disabled,omitempty"`
 	Limit     int64             `json:"limit,omitempty"`
 	Partition int               `json:"partition,omitempty"`
+	// Shared is the size of the shared memory, and Freed are the starts of places in it.
+	Shared int   `json:"shared,omitempty"`
+	Freed  []int `json:"freed,omitempty"`
 
 	blobs [][]byte
 }
@@ -32,7 +37,9 @@ type request struct {
 type reply struct {
 	Error string `json:"error"`
 	// Batch marks a reply that carries rows, and is not a call's last.
-	Batch  bool     `json:"batch"`
+	Batch bool `json:"batch"`
+	// Place is where those rows are in the shared memory, unless they are the first blob.
+	Place  *place   `json:"place"`
 	Tables []string `json:"tables"`
 	Class  string   `json:"class"`
 	// Methods are those of the reader's that take an offer.
@@ -44,6 +51,8 @@ type reply struct {
 	Interrupted bool `json:"interrupted"`
 
 	blobs [][]byte
+	// rows is the IPC message of a Batch, which its receiver releases.
+	rows *memory.Buffer
 }
 
 func (r request) encode() ([]byte, error) {

@@ -5,16 +5,18 @@ import (
 	"iter"
 	"sync"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 // stopGrace is how long a stopped read may take to run its finally blocks.
 const stopGrace = 2 * time.Second
 
-// stream makes a call that replies with batches. It sends "more" only when the
-// caller comes back for another, and the worker paces itself by that. The worker
-// is idle or dead when the sequence returns.
-func (w *worker) stream(ctx context.Context, req request) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
+// stream makes a call that replies with batches, whose messages the caller releases.
+// It sends "more" only when the caller comes back for another, and the worker paces
+// itself by that. The worker is idle or dead when the sequence returns.
+func (w *worker) stream(ctx context.Context, req request) iter.Seq2[*memory.Buffer, error] {
+	return func(yield func(*memory.Buffer, error) bool) {
 		if err := w.killedBy(ctx, func() error { return w.send(req) }); err != nil {
 			yield(nil, err)
 			return
@@ -34,13 +36,16 @@ func (w *worker) stream(ctx context.Context, req request) iter.Seq2[[]byte, erro
 			r, err := w.receive()
 			running = r.Batch
 			if ctx.Err() != nil {
+				if r.Batch {
+					r.rows.Release()
+				}
 				err = ctx.Err() // A stopped read ends just as a whole one does.
 			}
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if !r.Batch || !yield(r.blobs[0], nil) {
+			if !r.Batch || !yield(r.rows, nil) {
 				return
 			}
 			_ = w.send(request{Call: "more"}) // If the worker is lost, receive says so.
@@ -77,8 +82,10 @@ func (w *worker) stopWith(ctx context.Context) (finish func()) {
 // drain discards replies up to a read's last. Nobody is left to hear of an error.
 func (w *worker) drain() {
 	for {
-		if r, err := w.receive(); err != nil || !r.Batch {
+		r, err := w.receive()
+		if err != nil || !r.Batch {
 			return
 		}
+		r.rows.Release()
 	}
 }

@@ -38,7 +38,7 @@ func startWorker(ctx context.Context, p program, timeout time.Duration) (*worker
 		if err := w.write(code); err != nil {
 			return err
 		}
-		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module, Folder: p.folder})
+		_, err := w.exchange(request{Call: "load", File: p.file, Module: p.module, Folder: p.folder, Shared: w.shared.size()})
 		return err
 	})
 	if err != nil {
@@ -77,6 +77,7 @@ func (w *worker) exchange(req request) (reply, error) {
 
 // send is safe for concurrent use, since an os.File finishes one Write before the next.
 func (w *worker) send(req request) error {
+	req.Freed = w.shared.takeFreed()
 	message, err := req.encode()
 	if err != nil {
 		return err
@@ -97,6 +98,13 @@ func (w *worker) receive() (reply, error) {
 	stopClock := w.startClock()
 	r, err := readReply(w.reader)
 	stopClock()
+	switch {
+	case err != nil || !r.Batch:
+	case r.Place != nil:
+		r.rows, err = w.shared.lend(*r.Place)
+	default:
+		r.rows = recycledBuffer(r.blobs[0])
+	}
 	if err != nil {
 		return reply{}, w.lost(err)
 	}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from scant._worker.channel import Channel, Message
+from scant._worker.shared import SharedMemory
 
 # A read earns one batch of read-ahead for every so many that the engine has used.
 # A short read thus fetches nothing that it was not asked for, and a long one never waits.
@@ -22,8 +23,9 @@ class Stopped(BaseException):
 class Flow:
     """The listening thread calls reset(), want_more() and stop(); the read calls the rest."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, shared: SharedMemory) -> None:
         self._channel = channel
+        self._shared = shared
         self._changed = threading.Condition()
         self._in_user_code = False
         self.interrupted = False
@@ -49,7 +51,9 @@ class Flow:
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
 
     def send(self, batch: pa.RecordBatch) -> None:
-        self._channel.send(Message({"batch": True}, [batch.serialize()]))
+        place = self._shared.write(batch)
+        blobs = [] if place else [batch.serialize()]
+        self._channel.send(Message({"batch": True, "place": place}, blobs))
         self._sent += 1
 
     def await_demand(self) -> None:

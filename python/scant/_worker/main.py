@@ -1,7 +1,7 @@
 """Serves the engine's calls, one at a time.
 
     call         header                     blobs                      reply
-    load         file, or module and folder
+    load         file, or module and folder; shared
     tables                                                             tables
     open         table, options                                        class; schema, source
     offer        offers, disabled           source                     methods, taken; reader
@@ -14,7 +14,8 @@
 
 Any call may end with an error instead. During a read the engine also sends
 "more" and "stop", which have no reply. During a write it answers each "hungry"
-with "rows" or "end", and may send "stop".
+with "rows" or "end", and may send "stop". Any request may list, as "freed", the
+places in the shared memory that the engine has done with.
 """
 
 import faulthandler
@@ -28,6 +29,7 @@ from scant._worker import errors, planning, reading
 from scant._worker.catalog import Catalog
 from scant._worker.channel import Channel, Message
 from scant._worker.flow import Flow
+from scant._worker.shared import SharedMemory
 
 
 def serve(requests: BinaryIO, replies: BinaryIO, lifeline: int) -> None:
@@ -47,7 +49,8 @@ class _Worker:
         self._channel = channel
         self._calls: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._to_write: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._flow = Flow(channel)
+        self._shared = SharedMemory()
+        self._flow = Flow(channel, self._shared)
         self._catalog = Catalog()
 
     def run(self) -> None:
@@ -63,6 +66,7 @@ class _Worker:
     def _listen(self) -> None:
         while True:
             message = self._channel.receive()
+            self._shared.free(message.header.get("freed", []))
             match message.header["call"]:
                 case "more":
                     self._flow.want_more()
@@ -78,6 +82,8 @@ class _Worker:
         header, blobs = call
         match header["call"]:
             case "load":
+                if "shared" in header:
+                    self._shared.open(header["shared"])
                 self._catalog.load(
                     header.get("file"), header.get("module", ""), header.get("folder")
                 )
