@@ -85,10 +85,10 @@ func testDamage(t *testing.T, newCopy func(t *testing.T, original string) tableC
 	} {
 		t.Run(c.kind+" of "+c.table, func(t *testing.T) {
 			table := newCopy(t, plain(c.table))
-			source := paimon.New(table.location)
+			// Each read is cold, as a warm source need not look at a remote file again.
 			read := func() error {
 				request := connector.TableRequest{Table: connector.TableName{Name: c.table}, Options: c.options}
-				scan, err := scantest.Begin(t, source).Table(t.Context(), request)
+				scan, err := scantest.Begin(t, paimon.New(table.location)).Table(t.Context(), request)
 				if err != nil {
 					return err
 				}

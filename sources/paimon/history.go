@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,8 +20,8 @@ const mainBranch = "main"
 // history is a branch of a table as a query first saw it. Later commits are not part of it.
 type history struct {
 	// root holds the manifests and data of all branches, and folder this one's schemas, snapshots and tags.
-	root, folder storage.Path
-	snapshotIDs  []int64
+	root, folder                   storage.Path
+	listedSnapshots, listedSchemas format.Listing
 	// latest is nil if nothing was ever committed.
 	latest *format.Snapshot
 	newest *format.Schema
@@ -38,16 +39,10 @@ func openHistory(ctx context.Context, root storage.Path, branch string) (*histor
 	}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		h.latest, h.snapshotIDs, err = format.LatestSnapshot(ctx, h.folder)
+		h.latest, h.listedSnapshots, err = format.LatestSnapshot(ctx, h.folder)
 		return err
 	})
-	group.Go(func() error {
-		ids, err := format.SchemaIDs(ctx, h.folder)
-		if len(ids) > 0 {
-			h.newest, err = h.schema(ctx, ids[len(ids)-1])
-		}
-		return err
-	})
+	group.Go(func() error { return h.readSchemas(ctx) })
 	err := group.Wait()
 	// The schema must be no older than any of the snapshot's files.
 	if err == nil && h.latest != nil && (h.newest == nil || h.newest.ID < h.latest.SchemaID) {
@@ -59,8 +54,32 @@ func openHistory(ctx context.Context, root storage.Path, branch string) (*histor
 	return h, nil
 }
 
+// recentSchemas is how many of a remote table's schemas are fetched before it is known which its files have.
+const recentSchemas = 16
+
+func (h *history) readSchemas(ctx context.Context) (err error) {
+	if h.listedSchemas, err = format.ListSchemas(ctx, h.folder); len(h.listedSchemas.IDs) == 0 {
+		return err
+	}
+	ids := h.listedSchemas.IDs
+	var older sync.WaitGroup
+	defer older.Wait()
+	if h.folder.IsRemote() {
+		for _, id := range ids[max(len(ids)-recentSchemas, 0) : len(ids)-1] {
+			older.Go(func() { _, _ = h.schema(ctx, id) }) // It fails again if it is needed.
+		}
+	}
+	h.newest, err = h.schema(ctx, ids[len(ids)-1])
+	return err
+}
+
+// snapshot returns nil if the snapshot has expired.
+func (h *history) snapshot(ctx context.Context, id int64) (*format.Snapshot, error) {
+	return format.FindSnapshot(ctx, h.folder, h.listedSnapshots, id)
+}
+
 func (h *history) schema(ctx context.Context, id int64) (*format.Schema, error) {
-	return h.schemas.get(id, func() (*format.Schema, error) { return format.ReadSchema(ctx, h.folder, id) })
+	return h.schemas.get(id, func() (*format.Schema, error) { return format.ReadSchema(ctx, h.folder, h.listedSchemas, id) })
 }
 
 // A moment picks a snapshot. The zero value is the latest.
@@ -98,12 +117,12 @@ func (h *history) find(ctx context.Context, at moment) (*format.Snapshot, error)
 		return nil, fmt.Errorf("there is no tag %q: the tags are the files in %s", at.text, h.folder.Join("tag"))
 	case h.latest == nil:
 		return nil, errNoSnapshot
-	case slices.Contains(h.snapshotIDs, id):
-		if snapshot, err := format.FindSnapshot(ctx, h.folder, id); snapshot != nil || err != nil {
+	case slices.Contains(h.listedSnapshots.IDs, id):
+		if snapshot, err := h.snapshot(ctx, id); snapshot != nil || err != nil {
 			return snapshot, err
 		}
 	}
-	return nil, fmt.Errorf("there is no snapshot %d: choose one from %d to %d, or a tag", id, h.snapshotIDs[0], h.latest.ID)
+	return nil, fmt.Errorf("there is no snapshot %d: choose one from %d to %d, or a tag", id, h.listedSnapshots.IDs[0], h.latest.ID)
 }
 
 var errNoSnapshot = errors.New("nothing has been committed yet, so there is no snapshot to go back to")
@@ -118,9 +137,9 @@ func (h *history) snapshotAt(ctx context.Context, millis int64) (*format.Snapsho
 	}
 	var before *format.Snapshot
 	after := h.latest
-	for ids := h.snapshotIDs[:len(h.snapshotIDs)-1]; len(ids) > 0; {
+	for ids := h.listedSnapshots.IDs[:len(h.listedSnapshots.IDs)-1]; len(ids) > 0; {
 		middle := len(ids) / 2
-		snapshot, err := format.FindSnapshot(ctx, h.folder, ids[middle])
+		snapshot, err := h.snapshot(ctx, ids[middle])
 		switch {
 		case err != nil:
 			return nil, err

@@ -39,14 +39,24 @@ type dataFile struct {
 	misses bool
 }
 
+// commit names the manifest that added the file, if that is known. A file's own name need not be unique in time.
+func (f *dataFile) commit() string {
+	if f.manifest == nil {
+		return ""
+	}
+	return f.manifest.Name
+}
+
 // deletedRows loads the file's deletion vector, or returns nil if it has none.
 func (f *dataFile) deletedRows(ctx context.Context, meter *connector.Meter) (*roaring64.Bitmap, error) {
 	if f.vector == nil {
 		return nil, nil
 	}
 	deleted, size, err := f.vector.Read(ctx, f.Rows)
-	meter.Requests.Add(1)
-	meter.Bytes.Add(int64(size))
+	if size > 0 {
+		meter.Requests.Add(1)
+		meter.Bytes.Add(int64(size))
+	}
 	return deleted, err
 }
 

@@ -109,6 +109,20 @@ func (s *scan) lazySplits(ctx context.Context) iter.Seq2[split, error] {
 	}
 }
 
+// smallManifests is how many bytes of manifests take a remote store little longer to send than one.
+const smallManifests = 512 << 10
+
+// nextManifests returns those to fetch together with manifest i: the further a read has come, the more.
+func (p *planner) nextManifests(i int) []*format.Manifest {
+	rest, count := p.manifests[i:], 0
+	for size := int64(0); p.table.root.IsRemote() && count < min(len(rest), remoteRequests); count++ {
+		if size += rest[count].Size; size > smallManifests {
+			break
+		}
+	}
+	return rest[:min(max(count, i+1), len(rest))]
+}
+
 // walk sends the splits of each partition of each manifest in turn, until send returns false.
 func (p *planner) walk(ctx context.Context, send func([]split, error) bool) {
 	standAlone, sent := p.table.filesStandAlone(), make(map[string]bool)
@@ -124,9 +138,8 @@ func (p *planner) walk(ctx context.Context, send func([]split, error) bool) {
 		return byPartition[manifest][id]
 	}
 	for i, manifest := range p.manifests {
-		// The further a read has come, the more manifests are fetched at once.
 		if _, isLoaded := p.loaded[manifest]; !isLoaded {
-			if err := p.load(ctx, p.manifests[i:min(2*i+1, len(p.manifests))]); err != nil {
+			if err := p.load(ctx, p.nextManifests(i)); err != nil {
 				send(nil, err)
 				return
 			}

@@ -82,7 +82,7 @@ func (l *layout) open(ctx context.Context, file *dataFile, meter *connector.Mete
 
 	vector := start(func() (*roaring64.Bitmap, error) { return file.deletedRows(ctx, meter) })
 	r.batches, err = openBatches(ctx, datafile.Request{
-		Path: file.path, Size: file.Size, Rows: file.Rows, Meter: meter,
+		Path: file.path, Size: file.Size, Rows: file.Rows, Commit: file.commit(), Meter: meter,
 		Stored: append(slices.Clip(stored), sequenceField, kindField), Wanted: wanted, IsForeign: t.isFormatTable,
 		Filters: l.early, Positions: l.decoded,
 		IsEager: isEager, AheadBytes: int64(sectionAheadBytes / max(l.runs, 4)), Workers: runtime.GOMAXPROCS(0) / l.runs,

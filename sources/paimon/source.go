@@ -25,9 +25,8 @@ type Source struct {
 var _ connector.Source = (*Source)(nil)
 
 // New returns the source in a local folder or at an s3:// URL, and does no I/O.
-// A warehouse has its
-// databases as schemas, of which "default" is the default. The folder of one
-// table gives just that table, under the folder's name.
+// A warehouse has its databases as schemas, of which "default" is the default.
+// The folder of one table gives just that table, under the folder's name.
 func New(dir string) *Source {
 	root, err := storage.Parse(dir)
 	return &Source{root: root, err: err}
@@ -49,8 +48,14 @@ type session struct {
 	logger *slog.Logger
 
 	opened    once[*warehouse]
-	histories memo[target, *history]
+	histories memo[branchOf, *history]
 	tables    memo[target, *table]
+}
+
+// branchOf names a branch of the table in a folder.
+type branchOf struct {
+	root storage.Path
+	name string
 }
 
 var _ connector.Historian = (*session)(nil)
@@ -76,12 +81,12 @@ func (s *session) TableAsOf(ctx context.Context, req connector.TableRequest, asO
 }
 
 func (s *session) scan(ctx context.Context, req connector.TableRequest, at moment) (connector.Scan, error) {
-	w, err := s.warehouse(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if req.Table.Schema == "" {
 		req.Table.Schema = defaultDatabase
+	}
+	w, err := s.warehouseFor(ctx, req)
+	if err != nil {
+		return nil, err
 	}
 	scan, err := s.open(ctx, w, req, at)
 	if errors.Is(err, connector.ErrNoTable) {
@@ -114,14 +119,14 @@ func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*ta
 	if !found {
 		return nil, connector.ErrNoTable
 	}
-	h, err := s.history(ctx, root, want.table, want.branch)
+	h, err := s.history(ctx, root, want.branch)
 	if err != nil {
 		return nil, err
 	} else if h != nil {
 		return h.tableAt(ctx, want.at)
 	}
 	if want.branch != mainBranch {
-		if main, err := s.history(ctx, root, want.table, mainBranch); err != nil {
+		if main, err := s.history(ctx, root, mainBranch); err != nil {
 			return nil, err
 		} else if main != nil {
 			return nil, fmt.Errorf("there is no branch %q: the branches are the folders in %s", want.branch, root.Join("branch"))
@@ -134,13 +139,30 @@ func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*ta
 	return t, err
 }
 
-func (s *session) history(ctx context.Context, root storage.Path, name connector.TableName, branch string) (*history, error) {
+func (s *session) history(ctx context.Context, root storage.Path, branch string) (*history, error) {
 	if !isFileName(branch) {
 		return nil, nil
 	}
-	return s.histories.get(target{table: name, branch: branch}, func() (*history, error) {
+	return s.histories.get(branchOf{root, branch}, func() (*history, error) {
 		return openHistory(ctx, root, branch)
 	})
+}
+
+// warehouseFor lists the attached folder, which costs a round trip, only if no Paimon table is where the name suggests.
+func (s *session) warehouseFor(ctx context.Context, req connector.TableRequest) (*warehouse, error) {
+	if s.source.err != nil {
+		return nil, s.source.err
+	}
+	guess := guessWarehouse(s.source.root, req.Table)
+	want, _, err := parseRequest(guess, req, moment{})
+	if root, found := guess.folderOf(want.table); err == nil && found {
+		if h, err := s.history(ctx, root, want.branch); err != nil {
+			return nil, inTable(req.Table, err)
+		} else if h != nil {
+			return guess, nil
+		}
+	}
+	return s.warehouse(ctx)
 }
 
 func (s *session) warehouse(ctx context.Context) (*warehouse, error) {

@@ -96,11 +96,11 @@ var snapshotFields = format.Fields{
 // sendSnapshots lists the snapshots that the query first saw, less any that have expired since.
 func (t *table) sendSnapshots(ctx context.Context, send func([]any) bool) error {
 	h := t.history
-	for ids := range slices.Chunk(h.snapshotIDs, chunkEntries) {
+	for ids := range slices.Chunk(h.listedSnapshots.IDs, chunkEntries) {
 		snapshots := make([]*format.Snapshot, len(ids))
 		err := inParallel(ctx, h.folder, ids, func(ctx context.Context, i int, id int64) (err error) {
 			if snapshots[i] = h.latest; id != h.latest.ID {
-				snapshots[i], err = format.FindSnapshot(ctx, h.folder, id)
+				snapshots[i], err = h.snapshot(ctx, id)
 			}
 			return err
 		})

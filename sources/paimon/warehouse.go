@@ -32,7 +32,7 @@ func openWarehouse(ctx context.Context, root storage.Path) (*warehouse, error) {
 	}
 	w := &warehouse{root: root}
 	for _, name := range names {
-		if database, ok := strings.CutSuffix(name, databaseSuffix); ok && !strings.Contains(name, "=") {
+		if database, ok := databaseIn(name); ok {
 			w.databases = append(w.databases, database)
 		}
 	}
@@ -48,9 +48,23 @@ func openWarehouse(ctx context.Context, root storage.Path) (*warehouse, error) {
 	return w, err
 }
 
+// guessWarehouse says, without looking, what kind of folder would have a table of that name.
+func guessWarehouse(root storage.Path, name connector.TableName) *warehouse {
+	w := &warehouse{root: root, isTable: name.Schema == defaultDatabase && strings.HasPrefix(name.Name+"$", root.Base()+"$")}
+	if database, ok := databaseIn(name.Schema + databaseSuffix); ok && isFileName(database) {
+		w.databases = []string{database}
+	}
+	return w
+}
+
+func databaseIn(folder string) (name string, ok bool) {
+	name, ok = strings.CutSuffix(folder, databaseSuffix)
+	return name, ok && !strings.Contains(name, "=")
+}
+
 func isTable(ctx context.Context, folder storage.Path) (bool, error) {
-	if ids, err := format.SchemaIDs(ctx, folder); err != nil || len(ids) > 0 {
-		return len(ids) > 0, err
+	if schemas, err := format.ListSchemas(ctx, folder); err != nil || len(schemas.IDs) > 0 {
+		return len(schemas.IDs) > 0, err
 	}
 	return isFormatTable(ctx, folder)
 }

@@ -26,6 +26,8 @@ type Request struct {
 	Size int64
 	// Rows may be format.UnknownRows.
 	Rows int64
+	// Commit tells the file from any other that ever has its path, and so lets its footer be kept. It may be empty.
+	Commit string
 	// Stored is the schema with which the file was written.
 	Stored format.Fields
 	// Wanted are matched to Stored by id, and are all NULL where there is no match.

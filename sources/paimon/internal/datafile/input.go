@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -144,6 +145,16 @@ func (in *input) fetchAll(spans []span) map[span]*block {
 	return blocks
 }
 
+// readKept reads a part of the file's end, which later queries may get without a request.
+func (in *input) readKept(req Request, s span) ([]byte, error) {
+	read := func() ([]byte, error) { return in.fetch(s).slice(s) }
+	isLargeFile := s.start == 0 && s.size() > smallFile
+	if req.Commit == "" || isLargeFile || in.tail != nil && in.tail.contains(s) {
+		return read()
+	}
+	return req.Path.Keep(fmt.Sprint(req.Commit, s), read)
+}
+
 // readFooter reads the metadata, which is followed by its length and a mark.
 func (in *input) readFooter(req Request) (*metadata.FileMetaData, error) {
 	const mark, trailerBytes = "PAR1", 8
@@ -161,11 +172,13 @@ func (in *input) readFooter(req Request) (*metadata.FileMetaData, error) {
 	default:
 		guess = tailBytes
 	}
-	in.tail = in.fetch(span{in.size - guess, in.size})
-	trailer, err := in.tail.slice(span{in.size - trailerBytes, in.size})
+	tail, err := in.readKept(req, span{in.size - guess, in.size})
 	if err != nil {
 		return nil, err
 	}
+	in.tail = &block{span: span{in.size - guess, in.size}, arrived: make(chan struct{}), data: tail}
+	close(in.tail.arrived)
+	trailer := tail[guess-trailerBytes:]
 	if string(trailer[4:]) == "PARE" {
 		return nil, refusal("encryption")
 	}
@@ -173,7 +186,7 @@ func (in *input) readFooter(req Request) (*metadata.FileMetaData, error) {
 	if footer.start = footer.end - int64(binary.LittleEndian.Uint32(trailer)); string(trailer[4:]) != mark || !in.holds(footer) {
 		return nil, errors.New("it does not end with a Parquet footer")
 	}
-	data, err := in.fetch(footer).slice(footer)
+	data, err := in.readKept(req, footer)
 	if err != nil {
 		return nil, err
 	}

@@ -94,7 +94,23 @@ func (r *leafReader) startGroup(group int, locations []pageLocation, rows []span
 		return refusal("encryption")
 	}
 	r.isFlat, r.decoder, r.row = isFlat(r.descriptor, chunk), nil, 0
-	return r.pages.open(r.source.input, chunk, locations, rows)
+	if err := r.pages.open(r.source.input, chunk, locations, rows); err != nil || locations != nil {
+		return err
+	}
+	r.measureFirstPage(group)
+	return nil
+}
+
+// measureFirstPage uses an offset index that came with the footer, since too low a guess costs a round trip.
+func (r *leafReader) measureFirstPage(group int) {
+	in, footer := r.source.input, r.source.footer.RowGroup(group)
+	at, hasIndex := footer.OffsetIndexLocation(r.index)
+	if index := spanOf(at); hasIndex && in.holds(index) && in.tail.contains(index) {
+		data, _ := in.tail.slice(index) // It has arrived.
+		if locations, err := parseLocations(data, footer.NumRows()); err == nil {
+			r.pages.stream.firstPage.end = locations[0].bytes.end
+		}
+	}
 }
 
 func (r *leafReader) load(rows span, arena *column.Arena) error {

@@ -57,7 +57,8 @@ func (p *pageReader) open(in *input, chunk *metadata.ColumnChunkMetaData, locati
 	if !in.holds(bytes) {
 		return errors.New("a column chunk lies outside the file")
 	}
-	p.stream = stream{input: in, chunk: bytes, firstPage: min(chunk.DataPageOffset(), bytes.end), wanted: []span{bytes}}
+	firstPage := min(chunk.DataPageOffset(), bytes.end)
+	p.stream = stream{input: in, chunk: bytes, firstPage: span{firstPage, firstPage}, wanted: []span{bytes}}
 	p.codec, p.valuesLeft, p.locations = chunk.Compression(), chunk.NumValues(), locations
 	p.offset, p.skipTo, p.dictionary, p.plainSize = start, 0, nil, chunk.TotalUncompressedSize()
 	if locations == nil {
@@ -66,7 +67,7 @@ func (p *pageReader) open(in *input, chunk *metadata.ColumnChunkMetaData, locati
 	if !bytes.contains(span{locations[0].bytes.start, locations[len(locations)-1].bytes.end}) {
 		return errors.New("a page lies outside its column chunk")
 	}
-	p.stream.firstPage, p.stream.wanted = p.locate(rows[0].start).bytes.start, nil
+	p.stream.firstPage, p.stream.wanted = p.locate(rows[0].start).bytes, nil
 	if dictionary := (span{start, locations[0].bytes.start}); dictionary.size() > 0 {
 		p.stream.wanted = []span{dictionary}
 	}

@@ -124,10 +124,11 @@ func (index *pageIndex) upTo(ends []int64) []statistics {
 
 var errPageIndex = errors.New("a page index does not fit its column chunk")
 
+func spanOf(at metadata.IndexLocation) span { return span{at.Offset, at.Offset + int64(at.Length)} }
+
 // readIndexes reads the indexes of those columns that have them, in as few requests as it can.
 func (r *Reader) readIndexes(group int, leaves []*leafReader, withStatistics bool) (map[*leafReader]*pageIndex, error) {
 	in, footer := r.source.input, r.source.footer.RowGroup(group)
-	spanOf := func(at metadata.IndexLocation) span { return span{at.Offset, at.Offset + int64(at.Length)} }
 	places := make(map[*leafReader][]span)
 	for _, leaf := range leaves {
 		offsets, hasOffsets := footer.OffsetIndexLocation(leaf.index)

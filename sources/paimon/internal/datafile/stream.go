@@ -21,8 +21,8 @@ const (
 type stream struct {
 	input *input
 	chunk span
-	// firstPage is where the first wanted data page starts.
-	firstPage int64
+	// firstPage is the first wanted data page. It is empty if only its start is known.
+	firstPage span
 	// wanted is what has not yet been requested of the parts that will be read.
 	wanted []span
 
@@ -51,8 +51,8 @@ func (in *input) startStreams(streams []*stream, groupRows, rowsRead int64, req 
 			s.patience = 1
 		}
 		// A dictionary comes before the page, and perhaps far before.
-		for len(s.wanted) > 0 && s.wanted[0].start <= s.firstPage {
-			firsts[i] = append(firsts[i], s.take(s.firstPage+s.window))
+		for len(s.wanted) > 0 && s.wanted[0].start <= s.firstPage.start {
+			firsts[i] = append(firsts[i], s.take(max(s.firstPage.start+s.window, s.firstPage.end)))
 		}
 	}
 	blocks := in.fetchAll(slices.Concat(firsts...))

@@ -41,7 +41,7 @@ func ReadVectors(ctx context.Context, root storage.Path, schema *Schema, snapsho
 		return nil, nil
 	}
 	path := root.Join("manifest", snapshot.IndexManifest)
-	data, err := path.ReadAll(ctx)
+	data, err := path.ReadUnique(ctx)
 	if err != nil {
 		return nil, path.Blame("index manifest", err)
 	}

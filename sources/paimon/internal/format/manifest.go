@@ -145,7 +145,7 @@ func readManifestList(ctx context.Context, root storage.Path, name string, size 
 
 // readSized takes a nil size where an old writer recorded none.
 func readSized(ctx context.Context, path storage.Path, size *int64) ([]byte, error) {
-	data, err := path.ReadAll(ctx)
+	data, err := path.ReadUnique(ctx)
 	if err == nil && size != nil {
 		err = storage.CheckSize(int64(len(data)), *size)
 	}

@@ -20,14 +20,14 @@ type Schema struct {
 	Options       map[string]string `json:"options"`
 }
 
-// SchemaIDs lists the schemas in a table's or branch's folder. Any other folder has none.
-func SchemaIDs(ctx context.Context, folder storage.Path) ([]int64, error) {
-	return listIDs(ctx, folder, "schema")
+// ListSchemas lists the schemas in a table's or branch's folder. Any other folder has none.
+func ListSchemas(ctx context.Context, folder storage.Path) (Listing, error) {
+	return list(ctx, folder, "schema")
 }
 
 // ReadSchema reads one version of a table's schema.
-func ReadSchema(ctx context.Context, folder storage.Path, id int64) (*Schema, error) {
-	schema, _, err := readJSON(ctx, folder, "schema", strconv.FormatInt(id, 10), (*Schema).validate)
+func ReadSchema(ctx context.Context, folder storage.Path, listed Listing, id int64) (*Schema, error) {
+	schema, _, err := readJSON(ctx, folder, listed, "schema", strconv.FormatInt(id, 10), (*Schema).validate)
 	return schema, err
 }
 

@@ -35,46 +35,46 @@ type Snapshot struct {
 }
 
 // LatestSnapshot reads the newest snapshot of a table's or branch's folder, or returns nil if nothing
-// was ever committed. It also returns the ids of all. It lists them, because the LATEST hint may be stale.
-func LatestSnapshot(ctx context.Context, folder storage.Path) (*Snapshot, []int64, error) {
+// was ever committed. It also returns the listing of all, which it makes because the LATEST hint may be stale.
+func LatestSnapshot(ctx context.Context, folder storage.Path) (*Snapshot, Listing, error) {
 	// A writer can commit and expire between any two of these steps, so a gap is believed only if it lasts.
 	const attempts = 3
 	var gap error
 	for range attempts {
-		ids, err := listIDs(ctx, folder, "snapshot")
+		listed, err := list(ctx, folder, "snapshot")
 		if err != nil {
-			return nil, nil, err
+			return nil, Listing{}, err
 		}
-		if len(ids) > 0 {
-			snapshot, absent, err := readSnapshot(ctx, folder, ids[len(ids)-1])
+		if ids := listed.IDs; len(ids) > 0 {
+			snapshot, absent, err := readSnapshot(ctx, folder, listed, ids[len(ids)-1])
 			if gap = err; !absent {
-				return snapshot, ids, err
+				return snapshot, listed, err
 			}
 			continue
 		}
 		// A commit writes the hint last, so it proves that a snapshot existed.
 		if _, err := folder.Join("snapshot", "LATEST").ReadAll(ctx); storage.IsAbsent(err) {
-			return nil, nil, nil
+			return nil, Listing{}, nil
 		} else if err != nil {
-			return nil, nil, err
+			return nil, Listing{}, err
 		}
 		gap = fmt.Errorf("%s has a LATEST hint but its snapshots are missing: restore them", folder.Join("snapshot"))
 	}
-	return nil, nil, gap
+	return nil, Listing{}, gap
 }
 
 // FindSnapshot returns nil if the snapshot has expired, or never was.
-func FindSnapshot(ctx context.Context, folder storage.Path, id int64) (*Snapshot, error) {
-	return unlessAbsent(readSnapshot(ctx, folder, id))
+func FindSnapshot(ctx context.Context, folder storage.Path, listed Listing, id int64) (*Snapshot, error) {
+	return unlessAbsent(readSnapshot(ctx, folder, listed, id))
 }
 
 // FindTag returns nil if there is no such tag. A tag is a copy of a snapshot, and outlives it.
 func FindTag(ctx context.Context, folder storage.Path, name string) (*Snapshot, error) {
-	return unlessAbsent(readJSON(ctx, folder, "tag", name, (*Snapshot).validate))
+	return unlessAbsent(readJSON(ctx, folder, Listing{}, "tag", name, (*Snapshot).validate))
 }
 
-func readSnapshot(ctx context.Context, folder storage.Path, id int64) (_ *Snapshot, absent bool, _ error) {
-	return readJSON(ctx, folder, "snapshot", strconv.FormatInt(id, 10), (*Snapshot).validate)
+func readSnapshot(ctx context.Context, folder storage.Path, listed Listing, id int64) (_ *Snapshot, absent bool, _ error) {
+	return readJSON(ctx, folder, listed, "snapshot", strconv.FormatInt(id, 10), (*Snapshot).validate)
 }
 
 func unlessAbsent(snapshot *Snapshot, absent bool, err error) (*Snapshot, error) {

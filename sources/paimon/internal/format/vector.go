@@ -32,9 +32,14 @@ const (
 )
 
 // Read returns the positions of the deleted rows in a data file of fileRows rows,
-// and the number of bytes read.
+// and the number of bytes that had to be read.
 func (v *Vector) Read(ctx context.Context, fileRows int64) (*roaring64.Bitmap, int, error) {
-	data, err := v.fetch(ctx)
+	fetched := 0
+	data, err := v.Path.Keep(fmt.Sprint(v.Offset, v.Length), func() ([]byte, error) {
+		data, err := v.fetch(ctx)
+		fetched = len(data)
+		return data, err
+	})
 	if err != nil {
 		return nil, 0, v.Path.Blame("index file", err)
 	}
@@ -49,7 +54,7 @@ func (v *Vector) Read(ctx context.Context, fileRows int64) (*roaring64.Bitmap, i
 	if err != nil {
 		return nil, 0, v.Path.Blame("index file", storage.Damaged("%w", err))
 	}
-	return deleted, len(data), nil
+	return deleted, fetched, nil
 }
 
 // fetch may read past the vector's end: Length counts the frame of a wide vector, but not of a narrow one.

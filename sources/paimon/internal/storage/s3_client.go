@@ -31,6 +31,7 @@ type s3Store struct {
 	slots chan struct{}
 	// regions maps a bucket to the region that the server named for it.
 	regions sync.Map
+	kept    kept
 
 	mu        sync.Mutex
 	client    *s3.Client

@@ -73,7 +73,7 @@ func listPage(t *try, token *string) (entries []Entry, next *string, err error) 
 		entries = append(entries, Entry{Name: aws.ToString(folder.Prefix), IsDir: true})
 	}
 	for _, file := range page.Contents {
-		entries = append(entries, Entry{Name: aws.ToString(file.Key), Size: aws.ToInt64(file.Size)})
+		entries = append(entries, Entry{Name: aws.ToString(file.Key), Size: aws.ToInt64(file.Size), version: aws.ToString(file.ETag)})
 	}
 	for i, entry := range entries {
 		if page.EncodingType == types.EncodingTypeUrl {

@@ -12,21 +12,27 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-// readAll starts over after a failure, since a hint or a tag may have been replaced.
-func (s *s3Store) readAll(ctx context.Context, name string) (data []byte, err error) {
+func (s *s3Store) readAll(ctx context.Context, name string) ([]byte, error) {
+	data, _, err := s.readVersion(ctx, name)
+	return data, err
+}
+
+// readVersion starts over after a failure, since a hint or a tag may have been replaced.
+func (s *s3Store) readVersion(ctx context.Context, name string) (data []byte, version string, err error) {
 	err = s.request(ctx, name, func(t *try) error {
 		object, err := t.client.GetObject(t.ctx, &s3.GetObjectInput{Bucket: &t.bucket, Key: &t.key}, t.inRegion)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = object.Body.Close() }()
+		version = aws.ToString(object.ETag)
 		data, err = io.ReadAll(liveBody{object.Body, t})
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return data, nil
+	return data, version, nil
 }
 
 func (s *s3Store) open(ctx context.Context, name string, size int64) (File, error) {

@@ -44,6 +44,8 @@ type Entry struct {
 	IsDir bool
 	// Size is zero for a folder.
 	Size int64
+	// version is an object's ETag.
+	version string
 }
 
 var uriScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:/`)
@@ -126,6 +128,23 @@ func (p Path) List(ctx context.Context) ([]Entry, error) { return p.store.list(c
 
 // Names returns the names that List would, and on a disk is faster.
 func (p Path) Names(ctx context.Context) ([]string, error) { return p.store.names(ctx, p.name) }
+
+// Versions returns the names that Names would, each with its version for ReadListed. On a disk those are empty.
+func (p Path) Versions(ctx context.Context) (map[string]string, error) {
+	versions := make(map[string]string)
+	if !p.IsRemote() {
+		names, err := p.Names(ctx)
+		for _, name := range names {
+			versions[name] = ""
+		}
+		return versions, err
+	}
+	entries, err := p.List(ctx)
+	for _, entry := range entries {
+		versions[entry.Name] = entry.version
+	}
+	return versions, err
+}
 
 // CloseStore drops the idle connections of a parsed path and of all that came from it.
 func (p Path) CloseStore() {

@@ -90,7 +90,10 @@ func testStore(t *testing.T, root Path, isRemote bool) {
 	}
 	entries, err := root.List(ctx)
 	check(t, err)
-	if want := []Entry{{oddName, true, 0}, {"digits", false, 10}, {"empty", false, 0}}; !slices.Equal(entries, want) {
+	for i := range entries {
+		entries[i].version = ""
+	}
+	if want := []Entry{{oddName, true, 0, ""}, {"digits", false, 10, ""}, {"empty", false, 0, ""}}; !slices.Equal(entries, want) {
 		t.Errorf("listed %v, want %v", entries, want)
 	}
 	if names, err := root.Join(oddName).Names(ctx); err != nil || !slices.Equal(names, []string{"x y+"}) {
