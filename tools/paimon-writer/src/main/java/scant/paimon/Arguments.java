@@ -9,10 +9,11 @@ final class Arguments {
 
     /**
      * Returns the first argument, a folder that must be absent or empty. The usage is the class's
-     * name and one word for each argument, as in "BenchTable DIR ROWS".
+     * name and one word for each argument, as in "BenchTable DIR ROWS [BUCKETS]".
      */
     static Path newFolder(String[] args, String usage) {
-        if (args.length != usage.split(" ").length - 1) {
+        int needed = usage.split(" \\[")[0].split(" ").length - 1;
+        if (args.length < needed || args.length > usage.split(" ").length - 1) {
             fail("usage: scripts/paimon-writer.sh " + usage);
         }
         Path folder = Path.of(args[0]).toAbsolutePath();

@@ -10,7 +10,7 @@ import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.types.DataTypes;
 
-/** One bucket of eight overlapping level-0 files, with Paimon's default Parquet settings. */
+/** Eight overlapping level-0 files in each bucket, with Paimon's default Parquet settings. */
 public final class BenchTable {
     private static final int FILES = 8;
     private static final double OVERWRITTEN = 0.2;
@@ -20,10 +20,11 @@ public final class BenchTable {
     private BenchTable() {}
 
     public static void main(String[] args) throws Exception {
-        write(Arguments.newFolder(args, "BenchTable DIR ROWS"), Arguments.number(args[1], 100));
+        Path folder = Arguments.newFolder(args, "BenchTable DIR ROWS [BUCKETS]");
+        write(folder, Arguments.number(args[1], 100), args.length > 2 ? Arguments.number(args[2], 1) : 1);
     }
 
-    private static void write(Path folder, long rows) throws Exception {
+    private static void write(Path folder, long rows, long buckets) throws Exception {
         TableWriter writer = new TableWriter(folder, Schema.newBuilder()
                 .column("id", DataTypes.BIGINT())
                 .column("user_id", DataTypes.INT())
@@ -34,7 +35,7 @@ public final class BenchTable {
                 .column("url", DataTypes.STRING())
                 .column("is_mobile", DataTypes.BOOLEAN())
                 .primaryKey("id")
-                .option("bucket", "1"));
+                .option("bucket", Long.toString(buckets)));
         for (int i = 0; i < FILES; i++) {
             int file = i;
             long count = (rows + FILES - 1 - file) / FILES;

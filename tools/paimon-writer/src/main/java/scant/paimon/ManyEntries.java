@@ -16,18 +16,18 @@ import org.apache.paimon.types.DataTypes;
 
 /**
  * Writes a table of 20 columns whose manifests list about ENTRIES files, in 50 commits. Only
- * partition 0 has data, one file of 20 rows. The others have 100 files each, which do not exist.
+ * partition 0 has data, one file of 20 rows. The others have FILES files each, or 100, which do not exist.
  */
 public final class ManyEntries {
     private static final int COLUMNS = 20;
     private static final int COMMITS = 50;
-    private static final int FILES_IN_PARTITION = 100;
 
     private ManyEntries() {}
 
     public static void main(String[] args) throws Exception {
-        Path folder = Arguments.newFolder(args, "ManyEntries DIR ENTRIES");
-        long partitionsInCommit = Arguments.number(args[1], COMMITS * FILES_IN_PARTITION) / COMMITS / FILES_IN_PARTITION;
+        Path folder = Arguments.newFolder(args, "ManyEntries DIR ENTRIES [FILES]");
+        long filesInPartition = args.length > 2 ? Arguments.number(args[2], 1) : 100;
+        long partitionsInCommit = Arguments.number(args[1], COMMITS * filesInPartition) / COMMITS / filesInPartition;
         Schema.Builder schema = Schema.newBuilder().primaryKey("c0", "c1").partitionKeys("c0")
                 .option("bucket", "1").option("manifest.merge-min-count", "1000");
         for (int column = 0; column < COLUMNS; column++) {
@@ -50,7 +50,7 @@ public final class ManyEntries {
             List<CommitMessage> messages = new ArrayList<>();
             for (int i = 0; i < partitionsInCommit; i++) {
                 List<DataFileMeta> files = new ArrayList<>();
-                for (int file = 0; file < FILES_IN_PARTITION; file++) {
+                for (int file = 0; file < filesInPartition; file++) {
                     files.add(real.rename("data-" + new UUID(partition, file) + "-0.parquet"));
                 }
                 messages.add(new CommitMessageImpl(BinaryRow.singleColumn(partition++), 0, 1,
