@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/scant-sql/scant/internal/duck/sqltree"
 	"github.com/scant-sql/scant/internal/feed"
 	"github.com/scant-sql/scant/internal/plan"
 )
@@ -19,20 +20,42 @@ func (q *query) passThrough() *Rows {
 	if !ok {
 		return nil
 	}
-	schema, err := q.prepared.Schema()
-	if err != nil {
+	schema, err := q.schema()
+	if err != nil || !passesUnchanged(bare, schema) {
 		return nil
-	}
-	for i, index := range bare.Columns {
-		if !sameValues(bare.Scan.Column(index).Type, schema.Field(i).Type) {
-			return nil
-		}
 	}
 	relay := &relay{ctx: q.ctx, stream: q.scans.open(bare.Scan), schema: schema, columns: bare.Columns, wanted: math.MaxInt64}
 	if bare.Limit != nil {
 		relay.skip, relay.wanted = bare.Limit.Offset, bare.Limit.Count
 	}
 	return &Rows{schema: schema, next: relay.next, finish: q.close}
+}
+
+// foreseeBare returns the schema of a plan that is sure to pass through, which DuckDB
+// then need not be given again. Otherwise it returns nil.
+func (q *query) foreseeBare(tree *sqltree.Tree) *arrow.Schema {
+	bare, ok := plan.AsBareScan(tree.Root)
+	if !ok || q.frame.Verb != "" {
+		return nil
+	}
+	fields := tree.BareFields(bare)
+	if fields == nil {
+		return nil
+	}
+	schema, err := q.conn.duck.ResultSchema(fields)
+	if err != nil || schema == nil || !passesUnchanged(bare, schema) {
+		return nil
+	}
+	return schema
+}
+
+func passesUnchanged(bare plan.BareScan, result *arrow.Schema) bool {
+	for i, index := range bare.Columns {
+		if !sameValues(bare.Scan.Column(index).Type, result.Field(i).Type) {
+			return false
+		}
+	}
+	return true
 }
 
 // sameValues reports whether DuckDB would return a column's buffers unchanged. It

@@ -13,7 +13,7 @@ import (
 	"github.com/scant-sql/scant/internal/pushdown"
 )
 
-// plan leaves the query with a prepared statement and the plan that describes it.
+// plan leaves the query ready to run, with the plan that describes it.
 func (q *query) plan() error {
 	var err error
 	if q.statement, err = q.conn.files.SpoolPipes(q.ctx, q.statement); err != nil {
@@ -174,6 +174,9 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		q.scans.planned = planned
 		if !q.explained {
 			q.scans.start(filters.Awaits) // The sources get to work while DuckDB prepares the rest.
+		}
+		if q.bareSchema = q.foreseeBare(tree); q.bareSchema != nil {
+			return nil, nil
 		}
 		lowered, err := tree.Lower(planned, plannedTarget)
 		if err != nil {

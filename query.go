@@ -34,8 +34,10 @@ type query struct {
 	frame  sqltext.Frame
 	export *export.Export
 
-	root     *plan.Node
-	prepared *duck.Statement
+	root *plan.Node
+	// prepared is nil if the plan is a bare scan whose bareSchema is known without it.
+	prepared   *duck.Statement
+	bareSchema *arrow.Schema
 	// stager is nil if the statement runs as written.
 	stager *stager
 	// generated is set when DuckDB is given text that the user did not write.
@@ -72,6 +74,14 @@ func (c *Conn) newQuery(ctx context.Context, statement sqltext.Statement, explai
 
 func (c *Conn) newCatalog(ctx context.Context) *catalog.Catalog {
 	return catalog.New(ctx, c.engine.attached(), c.sourceSettings(), c.engine.logger)
+}
+
+// schema returns that of the rows which run will give.
+func (q *query) schema() (*arrow.Schema, error) {
+	if q.prepared == nil {
+		return q.bareSchema, nil
+	}
+	return q.prepared.Schema()
 }
 
 // run starts the query, which ends with its rows.
@@ -180,13 +190,21 @@ func (q *query) close(failed bool) error {
 	return err
 }
 
+// beginTransaction keeps the local tables and the time as they are for the export, until the query ends.
 func (q *query) beginTransaction() error {
-	if q.conn.inTransaction {
+	if q.conn.inTransaction || q.readsOnlyASource() {
 		return nil
 	}
 	err := q.conn.duck.Exec(q.ctx, "BEGIN")
 	q.ownsTransaction = err == nil
 	return err
+}
+
+// readsOnlyASource reports whether the statement is sure to. Without brackets, it has no
+// subquery or macro in which a local table could hide.
+func (q *query) readsOnlyASource() bool {
+	tables := q.statement.Tables()
+	return q.frame.Verb == "" && len(tables) == 1 && q.catalog.Owns(tables[0]) && !q.statement.Mentions("(", "[")
 }
 
 func (q *query) endTransaction(failed bool) error {

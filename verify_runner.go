@@ -133,7 +133,7 @@ func (r *verifyRunner) Schema(ctx context.Context, sql string) (*arrow.Schema, e
 	if err != nil {
 		return nil, err
 	}
-	schema, err := q.prepared.Schema()
+	schema, err := q.schema()
 	return schema, errors.Join(err, q.close(false))
 }
 

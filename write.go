@@ -77,7 +77,7 @@ func (w *write) close() error { return w.target.Close() }
 
 // store runs the query into the table.
 func (w *write) store(q *query) error {
-	schema, err := q.prepared.Schema()
+	schema, err := q.schema()
 	if err != nil {
 		return q.fail(err)
 	}

@@ -33,7 +33,7 @@ func (c *Conn) Split(ctx context.Context, script string) ([]sqltext.Statement, e
 }
 
 func (c *Conn) tokenize(ctx context.Context, text string) ([]sqltext.Token, error) {
-	rows, err := c.queryTexts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, text)
+	rows, err := c.Texts(ctx, `SELECT start, token_type, word FROM "system".main.sql_tokenize($1)`, text)
 	if IsAborted(err) { // ROLLBACK must still be read.
 		scratch, err := c.db.connect()
 		if err != nil {
@@ -63,7 +63,7 @@ func (c *Conn) Arguments(ctx context.Context, arguments string) (string, error) 
 
 // Aggregates asks the catalog for the name of every aggregate function, which is slow.
 func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
-	rows, err := c.queryTexts(ctx, `SELECT DISTINCT function_name FROM "system".main.duckdb_functions() WHERE function_type = 'aggregate'`)
+	rows, err := c.Texts(ctx, `SELECT DISTINCT function_name FROM "system".main.duckdb_functions() WHERE function_type = 'aggregate'`)
 	names := make([]string, len(rows))
 	for i, row := range rows {
 		names[i] = row[0]
@@ -73,7 +73,7 @@ func (c *Conn) Aggregates(ctx context.Context) ([]string, error) {
 
 // Settings reads the settings that change what expressions mean. If it cannot, none is taken for plain.
 func (c *Conn) Settings(ctx context.Context) sqltree.Settings {
-	rows, err := c.queryTexts(ctx, strings.ReplaceAll(`SELECT
+	rows, err := c.Texts(ctx, strings.ReplaceAll(`SELECT
 		lower(@('TimeZone')) IN ('utc', 'etc/utc', 'gmt', 'etc/gmt') AND @('Calendar') = 'gregorian',
 		@('error_on_division_by_zero') AND @('ieee_floating_point_ops'),
 		@('default_collation') = ''`, "@", `"system".main.current_setting`))

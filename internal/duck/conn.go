@@ -19,6 +19,8 @@ type Conn struct {
 	// sql is the statement that is being prepared or run.
 	sql  string
 	kept map[string]*Statement
+	// wellFormed holds the statements that have passed CheckSyntax.
+	wellFormed memo[bool]
 
 	// mu guards what the callbacks on DuckDB's threads share with the statement.
 	mu     sync.Mutex
@@ -73,20 +75,20 @@ func (c *Conn) SetBinder(binder Binder) {
 
 // Exec runs a statement for its effect.
 func (c *Conn) Exec(ctx context.Context, sql string) error {
-	_, err := c.queryTexts(ctx, sql)
+	_, err := c.Texts(ctx, sql)
 	return err
 }
 
 func (c *Conn) queryText(ctx context.Context, sql string, parameters ...string) (string, error) {
-	rows, err := c.queryTexts(ctx, sql, parameters...)
+	rows, err := c.Texts(ctx, sql, parameters...)
 	if err != nil {
 		return "", err
 	}
 	return rows[0][0], nil
 }
 
-// queryTexts runs a statement with text parameters, and returns its rows as text.
-func (c *Conn) queryTexts(ctx context.Context, sql string, parameters ...string) ([][]string, error) {
+// Texts runs a statement with text parameters, and returns its rows as text.
+func (c *Conn) Texts(ctx context.Context, sql string, parameters ...string) ([][]string, error) {
 	var rows [][]string
 	err := c.eachBatch(ctx, sql, parameters, func(batch arrow.RecordBatch) {
 		for row := range int(batch.NumRows()) {

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 // disabledOptimizers would rewrite a plan into shapes that hide what can be
@@ -25,7 +27,7 @@ type DB struct {
 	handle mapping.Database
 	// conns holds each open *Conn by DuckDB's id for it, which is all that a callback knows.
 	conns  sync.Map
-	splits splitCache
+	splits memo[[]sqltext.Statement]
 	// described holds the Column for each typeKey.
 	described sync.Map
 

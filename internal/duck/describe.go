@@ -47,7 +47,7 @@ func (db *DB) describeAfresh(ctx context.Context, schema *arrow.Schema) ([]Colum
 	defer c.Close()
 	c.SetBinder(func(string, string) (Table, error) { return Table{Schema: schema}, nil })
 	query := "FROM " + ScanWith("", nil)
-	rows, err := c.queryTexts(ctx, "DESCRIBE "+query)
+	rows, err := c.Texts(ctx, "DESCRIBE "+query)
 	if err != nil {
 		return nil, err
 	}

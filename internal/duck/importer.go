@@ -10,10 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
@@ -75,32 +73,6 @@ func holdsDictionary(typ arrow.DataType) bool {
 func (im importer) close() {
 	schema := im.schema
 	C.duckdb_destroy_arrow_converted_schema(&schema)
-}
-
-// columnTypes returns the types that DuckDB gives the fields, by importing no rows of them.
-func (c *Conn) columnTypes(fields []arrow.Field) ([]mapping.LogicalType, error) {
-	im, err := c.newImporter(fields)
-	if err != nil {
-		return nil, err
-	}
-	defer im.close()
-	columns := make([]arrow.Array, len(fields))
-	for i, field := range fields {
-		columns[i] = array.MakeArrayOfNull(memory.DefaultAllocator, field.Type, 0)
-		defer columns[i].Release()
-	}
-	empty := pin(columns, 0)
-	defer empty.release()
-	chunk, err := im.importSlice(empty, 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer mapping.DestroyDataChunk(&chunk)
-	types := make([]mapping.LogicalType, len(fields))
-	for i := range types {
-		types[i] = mapping.VectorGetColumnType(mapping.DataChunkGetVector(chunk, mapping.IdxT(i)))
-	}
-	return types, nil
 }
 
 // importSlice returns a chunk over some of a batch's rows. DuckDB holds the batch

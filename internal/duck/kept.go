@@ -3,8 +3,6 @@ package duck
 import (
 	"context"
 	"sync"
-
-	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const (
@@ -12,7 +10,7 @@ const (
 	maxKept = 8
 	// maxKeptValue keeps a prepared statement from holding on to a large parameter.
 	maxKeptValue = 64 << 10
-	// maxKeptText bounds the bytes of the scripts whose tokens are kept.
+	// maxKeptText bounds the bytes of the texts in a memo.
 	maxKeptText = 256 << 10
 )
 
@@ -34,28 +32,29 @@ func (c *Conn) reuse(ctx context.Context, sql string, parameters []string) (s *S
 	return s, func() {}, nil
 }
 
-// A splitCache holds the statements of recent scripts, which a server's clients
-// send again and again with other parameters. Statements are never changed in place.
-type splitCache struct {
-	mu      sync.Mutex
-	scripts map[string][]sqltext.Statement
-	size    int
+// A memo holds what is known of recent texts, which a server's clients send again and
+// again with other parameters. Its values are never changed in place.
+type memo[V any] struct {
+	mu     sync.Mutex
+	values map[string]V
+	size   int
 }
 
-func (c *splitCache) get(script string) []sqltext.Statement {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.scripts[script]
+// get returns the zero value for a text that is not known.
+func (m *memo[V]) get(text string) V {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.values[text]
 }
 
-func (c *splitCache) put(script string, statements []sqltext.Statement) {
-	if len(script) > maxKeptText/16 {
+func (m *memo[V]) put(text string, value V) {
+	if len(text) > maxKeptText/16 {
 		return
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.size += len(script); c.scripts == nil || c.size > maxKeptText {
-		c.scripts, c.size = map[string][]sqltext.Statement{}, len(script)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.size += len(text); m.values == nil || m.size > maxKeptText {
+		m.values, m.size = map[string]V{}, len(text)
 	}
-	c.scripts[script] = statements
+	m.values[text] = value
 }

@@ -1,6 +1,10 @@
 package duck
 
-import "context"
+import (
+	"context"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
 
 // Parse returns a statement's tree as it was written, as JSON. For most statements
 // that are not a SELECT, the JSON holds an error.
@@ -8,7 +12,16 @@ func (c *Conn) Parse(ctx context.Context, sql string) (string, error) {
 	return c.queryText(ctx, `SELECT "system".main.json_serialize_sql($1::VARCHAR)`, sql)
 }
 
-// Texts runs a statement, and returns its rows as text.
-func (c *Conn) Texts(ctx context.Context, sql string) ([][]string, error) {
-	return c.queryTexts(ctx, sql)
+// CheckSyntax parses a statement, and does no more.
+func (c *Conn) CheckSyntax(ctx context.Context, sql string) error {
+	if c.wellFormed.get(sql) {
+		return nil
+	}
+	var steps mapping.ExtractedStatements
+	defer mapping.DestroyExtracted(&steps)
+	if mapping.ExtractStatements(c.handle, sql, &steps) == 0 {
+		return c.explainError(ctx, mapping.ExtractStatementsError(steps))
+	}
+	c.wellFormed.put(sql, true)
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 // StartProfiling has DuckDB count each operator's rows until stop is called. It is not
 // ok if the settings are locked, or if the user is profiling.
 func (c *Conn) StartProfiling(ctx context.Context) (stop func() error, ok bool) {
-	rows, err := c.queryTexts(ctx, strings.ReplaceAll(
+	rows, err := c.Texts(ctx, strings.ReplaceAll(
 		`SELECT @('lock_configuration') OR @('enable_profiling') IS NOT NULL, @('profiling_coverage')`, "@", `"system".main.current_setting`))
 	if err != nil || rows[0][0] != "false" || c.Exec(ctx, "SET profiling_coverage = 'ALL'") != nil {
 		return func() error { return nil }, false

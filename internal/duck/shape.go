@@ -8,16 +8,6 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
-// CheckSyntax parses a statement, and does no more.
-func (c *Conn) CheckSyntax(ctx context.Context, sql string) error {
-	var steps mapping.ExtractedStatements
-	defer mapping.DestroyExtracted(&steps)
-	if mapping.ExtractStatements(c.handle, sql, &steps) == 0 {
-		return c.explainError(ctx, mapping.ExtractStatementsError(steps))
-	}
-	return nil
-}
-
 // A Shape is what binding a statement tells of it, when its parameters have no values.
 type Shape struct {
 	// Parameters holds each type by the parameter's name, or "" where DuckDB finds none.

@@ -119,9 +119,8 @@ func (db *DB) Expose(ctx context.Context, view View, target string) (changed boo
 			return false, err
 		}
 	}
-	before, after := ScanCall(target)
-	err = db.admin.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s.%s WITH (defer_binding = true) AS FROM %sNULL%s",
-		schema, sqltext.QuoteName(view.Name), before, after))
+	err = db.admin.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s.%s WITH (defer_binding = true) AS FROM %s(%s, '')",
+		schema, sqltext.QuoteName(view.Name), sqltree.ScanFunction, sqltext.QuoteString(target)))
 	if err != nil {
 		return false, err
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/scant-sql/scant/internal/plan"
 )
@@ -118,13 +119,28 @@ func deepCopy(value any) any {
 		return copied
 	}
 	if o := asObject(value); o != nil {
-		copied := object{}
+		copied := make(object, len(o))
 		for key, child := range o {
-			copied[key] = deepCopy(child)
+			if key == "children" && o.text("type") == "COMPARE_IN" {
+				copied[key] = copyInList(o.values(key))
+			} else {
+				copied[key] = deepCopy(child)
+			}
 		}
 		return copied
 	}
 	return value
+}
+
+// copyInList shares the constants, of which there may be very many, and which nothing edits.
+func copyInList(children []any) []any {
+	copied := slices.Clone(children)
+	for i, child := range children {
+		if i == 0 || literalOf(asObject(child)) == nil {
+			copied[i] = deepCopy(child)
+		}
+	}
+	return copied
 }
 
 // columnID reads a reference to a column. One with no table has an empty Table.
@@ -145,8 +161,9 @@ func columnRefs(value any) []object {
 	walk(value, func(o object) bool {
 		if o.text("class") == "COLUMN_REF" {
 			refs = append(refs, o)
+			return false
 		}
-		return true
+		return literalOf(o) == nil
 	})
 	return refs
 }
@@ -169,6 +186,27 @@ func outputs(ref object) []plan.ColumnID {
 	return ids
 }
 
+// decodeExport leaves out each node's place in the text, which nothing reads and is a third of the JSON.
+func decodeExport(serialized string) (document object, err error) {
+	const digits = "0123456789"
+	var kept bytes.Buffer
+	kept.Grow(len(serialized))
+	for found := true; found; {
+		var before string
+		// This is no part of a string, in which the quotes would be escaped.
+		before, serialized, found = strings.Cut(serialized, `,"query_location":`)
+		kept.WriteString(before)
+		serialized = strings.TrimLeft(serialized, digits)
+		if rest, ok := strings.CutPrefix(serialized, `,"query_location_length":`); ok {
+			serialized = strings.TrimLeft(rest, digits)
+		}
+	}
+	decoder := json.NewDecoder(&kept)
+	decoder.UseNumber()
+	err = decoder.Decode(&document)
+	return document, err
+}
+
 func encode(document object) (string, error) {
 	text, err := json.Marshal(document)
 	// json_deserialize_sql would quietly cut the text short there.
@@ -185,7 +223,7 @@ func selects(value any) []object {
 		if o.text("type") == "SELECT_NODE" {
 			found = append(found, o)
 		}
-		return true
+		return o["column_names"] == nil && literalOf(o) == nil
 	})
 	return found
 }

@@ -1,7 +1,6 @@
 package sqltree
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,9 +75,8 @@ func Lift(serialized string, env Env) (*Tree, error) {
 		groupings: map[string]bool{}, mayBeHugeint: map[plan.ColumnID]bool{},
 		refs: map[*plan.Node]object{}, definitions: map[*plan.Node]object{},
 	}
-	decoder := json.NewDecoder(strings.NewReader(serialized))
-	decoder.UseNumber()
-	if err := decoder.Decode(&t.document); err != nil {
+	var err error
+	if t.document, err = decodeExport(serialized); err != nil {
 		return nil, err
 	}
 	if t.document.flag("error") {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/scant-sql/scant/internal/plan"
 )
 
@@ -93,16 +95,33 @@ func (t *Tree) Lower(scans []*plan.Scan, target func(position int) string) (stri
 
 	// Outer sites go first, so each scan replaces all that it has absorbed.
 	renames := map[plan.ColumnID]object{}
-	placed := map[*plan.Scan]bool{}
+	unplaced := map[*plan.Scan]int{}
+	for position, scan := range slices.Backward(scans) {
+		unplaced[scan] = position
+	}
 	for _, site := range slices.Backward(t.sites.tables) {
 		scan, _ := site.node.Op.(*plan.Scan)
-		if position := slices.Index(scans, scan); position >= 0 && !placed[scan] {
-			placed[scan] = true
+		if position, ok := unplaced[scan]; ok {
+			delete(unplaced, scan)
 			maps.Copy(renames, t.placeScan(site, scan, fmt.Sprint("scan", position), target(position)))
 		}
 	}
 	t.rename(renames)
 	return t.Statement()
+}
+
+// BareFields returns the result's columns, if the lowered statement would give the
+// scan's own under names that are known. Otherwise it returns nil.
+func (t *Tree) BareFields(bare plan.BareScan) []arrow.Field {
+	var fields []arrow.Field
+	for i, item := range t.query.list("select_list") {
+		field := arrow.Field{Name: item.text("alias"), Type: bare.Scan.Column(bare.Columns[i]).Type}
+		if field.Name == "" || arrow.TypeEqual(field.Type, hugeint) {
+			return nil
+		}
+		fields = append(fields, field)
+	}
+	return fields
 }
 
 // rename puts an expression for each use of some columns.
