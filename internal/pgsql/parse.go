@@ -3,6 +3,8 @@ package pgsql
 import (
 	"strconv"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const (
@@ -77,42 +79,37 @@ func (p *parser) list(bracket string, depth int) (list List, closing string, ok 
 
 // spaceLength is negative for a comment that does not end.
 func spaceLength(text string) int {
-	at, depth := 0, 0
-	for at < len(text) {
-		switch rest := text[at:]; {
-		case strings.HasPrefix(rest, "/*"):
-			at, depth = at+2, depth+1
-		case depth > 0 && strings.HasPrefix(rest, "*/"):
-			at, depth = at+2, depth-1
-		case depth > 0 || strings.IndexByte(" \t\n\r\f", rest[0]) >= 0:
-			at++
-		case strings.HasPrefix(rest, "--"):
-			at += span(rest, func(b byte) bool { return b != '\n' && b != '\r' })
-		default:
+	for at := 0; ; {
+		at += span(text[at:], func(b byte) bool { return strings.IndexByte(" \t\n\r\f", b) >= 0 })
+		if rest := text[at:]; !strings.HasPrefix(rest, "--") && !strings.HasPrefix(rest, "/*") {
 			return at
 		}
+		_, length := sqltext.Enclosed(text[at:])
+		if length < 0 {
+			return length
+		}
+		at += length
 	}
-	if depth > 0 {
-		return -1
-	}
-	return at
 }
 
 // token measures the token that starts text. The length is negative if it does not end.
 func token(text string) (kind Kind, length int) {
+	switch enclosed, length := sqltext.Enclosed(text); {
+	case length == 0:
+	case enclosed == sqltext.Identifier:
+		return QuotedName, length
+	default:
+		return String, length
+	}
 	switch first := text[0]; {
-	case first == '\'':
-		return String, quotedLength(text, 0, false)
-	case first == '"':
-		return QuotedName, quotedLength(text, 0, false)
-	case (first == 'e' || first == 'E') && strings.HasPrefix(text[1:], "'"):
-		return String, quotedLength(text, 1, true)
-	case first == '$':
-		return dollarToken(text)
+	case first == '$' && span(text[1:], isDigit) > 0:
+		return Parameter, 1 + span(text[1:], isDigit)
+	case first == '$': // DuckDB's named parameter.
+		return Sign, 1 + span(text[1:], sqltext.IsWordByte)
 	case isDigit(first):
-		return Number, span(text, func(b byte) bool { return isLetterOrDigit(b) || b == '.' })
-	case isLetterOrDigit(first):
-		return Word, span(text, func(b byte) bool { return isLetterOrDigit(b) || b == '$' })
+		return Number, span(text, func(b byte) bool { return sqltext.IsWordByte(b) || b == '.' })
+	case sqltext.IsWordByte(first):
+		return Word, span(text, func(b byte) bool { return sqltext.IsWordByte(b) || b == '$' })
 	case first == '(' || first == '[' || first == '{':
 		return Group, 1
 	case strings.HasPrefix(text, "::") || strings.HasPrefix(text, ":="):
@@ -129,35 +126,6 @@ func token(text string) (kind Kind, length int) {
 	return Sign, length
 }
 
-func quotedLength(text string, opening int, backslashes bool) int {
-	quote := text[opening]
-	for at := opening + 1; at < len(text); at++ {
-		switch {
-		case text[at] == quote && (at+1 == len(text) || text[at+1] != quote):
-			return at + 1
-		case text[at] == quote || backslashes && text[at] == '\\':
-			at++
-		}
-	}
-	return -1
-}
-
-func dollarToken(text string) (Kind, int) {
-	if digits := span(text[1:], isDigit); digits > 0 {
-		return Parameter, 1 + digits
-	}
-	name := 1 + span(text[1:], isLetterOrDigit)
-	if !strings.HasPrefix(text[name:], "$") {
-		return Sign, name // DuckDB's named parameter.
-	}
-	tag := text[:name+1]
-	body := strings.Index(text[len(tag):], tag)
-	if body < 0 {
-		return String, -1
-	}
-	return String, body + 2*len(tag)
-}
-
 func span(text string, wanted func(byte) bool) int {
 	length := 0
 	for length < len(text) && wanted(text[length]) {
@@ -167,10 +135,6 @@ func span(text string, wanted func(byte) bool) int {
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func isLetterOrDigit(b byte) bool {
-	return isDigit(b) || 'a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || b >= 0x80
-}
 
 // unescape reads the body of an E'…' string.
 func unescape(body string) string {

@@ -5,6 +5,8 @@ package shell
 import (
 	"regexp"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 type kind int
@@ -56,7 +58,6 @@ func (t token) name() string {
 
 var (
 	commandLine = regexp.MustCompile(`^(?:\.(?:[a-zA-Z][^\n]*|$)|\\[^\n]*|(?i:help|quit|exit)[ \t;\r]*(?:\n|$))`)
-	dollarQuote = regexp.MustCompile(`^\$(?:[\pL_][\pL\d_]*)?\$`)
 	numeral     = regexp.MustCompile(`^\d[\d_]*(?:\.\d*)?(?:[eE][+-]?\d+)?`)
 )
 
@@ -83,64 +84,24 @@ func lex(input string) (tokens []token) {
 	return tokens
 }
 
+var enclosedKinds = map[sqltext.Kind]kind{sqltext.Comment: comment, sqltext.Identifier: quotedName, sqltext.String: text}
+
 // next returns the length of the first token, or -1 if it has no end.
 func next(rest string) (kind, int) {
+	if enclosed, length := sqltext.Enclosed(rest); length != 0 {
+		return enclosedKinds[enclosed], length
+	}
 	switch first := rest[0]; {
 	case strings.IndexByte(" \t\r\n\f", first) >= 0:
 		return space, 1
-	case strings.HasPrefix(rest, "--"):
-		line, _, _ := strings.Cut(rest, "\n")
-		return comment, len(line)
-	case strings.HasPrefix(rest, "/*"):
-		return comment, commentLength(rest)
-	case first == '"':
-		return quotedName, quotedLength(rest, 0, false)
-	case first == '\'':
-		return text, quotedLength(rest, 0, false)
-	case strings.HasPrefix(rest, "e'") || strings.HasPrefix(rest, "E'"):
-		return text, quotedLength(rest, 1, true)
-	case first == '$' && dollarQuote.MatchString(rest):
-		tag := dollarQuote.FindString(rest)
-		if end := strings.Index(rest[len(tag):], tag); end >= 0 {
-			return text, end + 2*len(tag)
-		}
-		return text, -1
 	case '0' <= first && first <= '9':
 		return number, len(numeral.FindString(rest))
-	case first != '$' && inWord(rune(first)):
-		return word, len(rest) - len(strings.TrimLeftFunc(rest, inWord))
+	case sqltext.IsWordByte(first):
+		length := 1
+		for length < len(rest) && (sqltext.IsWordByte(rest[length]) || rest[length] == '$') {
+			length++
+		}
+		return word, length
 	}
 	return sign, 1
-}
-
-func inWord(r rune) bool {
-	return r == '_' || r == '$' || r > '\x7f' || '0' <= r && r <= '9' || 'a' <= r|' ' && r|' ' <= 'z'
-}
-
-func quotedLength(rest string, opening int, backslashes bool) int {
-	quote := rest[opening]
-	for at := opening + 1; at < len(rest); at++ {
-		switch {
-		case backslashes && rest[at] == '\\', rest[at] == quote && at+1 < len(rest) && rest[at+1] == quote:
-			at++
-		case rest[at] == quote:
-			return at + 1
-		}
-	}
-	return -1
-}
-
-func commentLength(rest string) int {
-	depth := 0
-	for at := 0; at+1 < len(rest); at++ {
-		switch rest[at : at+2] {
-		case "/*":
-			depth, at = depth+1, at+1
-		case "*/":
-			if depth, at = depth-1, at+1; depth == 0 {
-				return at + 1
-			}
-		}
-	}
-	return -1
 }
