@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/literal"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -102,7 +102,7 @@ func arrange(names []string, args []any) ([]any, error) {
 			}
 		}
 		if at >= len(names) {
-			return nil, fmt.Errorf("the statement has %s, but was given %s", count(len(names), "parameter"), count(len(args), "value"))
+			return nil, fmt.Errorf("the statement has %s, but was given %s", display.Count(len(names), "parameter"), display.Count(len(args), "value"))
 		} else if given[at] {
 			return nil, fmt.Errorf("parameter $%s was given two values", names[at])
 		}
@@ -112,11 +112,4 @@ func arrange(names []string, args []any) ([]any, error) {
 		return nil, fmt.Errorf("parameter $%s has no value: pass one, write it in, or use PREPARE and EXECUTE", names[at])
 	}
 	return values, nil
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -3,16 +3,14 @@ package plantree
 import (
 	"bytes"
 	_ "embed"
-	"fmt"
 	"html/template"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 var (
@@ -25,7 +23,7 @@ var (
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(styleText) },
-		"text":  output.Printable, "lines": printableLines, "count": count, "size": size,
+		"text":  display.Printable, "lines": printableLines, "count": display.Count[int64], "size": display.Size,
 		"pushed": Property.isPushed, "time": (*Work).duration,
 	}).Parse(pageText))
 })
@@ -105,9 +103,9 @@ func (d *drawing) add(scan *Node) *sourceTotal {
 func (b *box) Figures() string {
 	switch {
 	case b.Rows != nil:
-		return count(*b.Rows, "row")
+		return display.Count(*b.Rows, "row")
 	case b.EstimatedRows != nil:
-		return "≈ " + count(*b.EstimatedRows, "row")
+		return "≈ " + display.Count(*b.EstimatedRows, "row")
 	}
 	return ""
 }
@@ -116,9 +114,9 @@ func (b *box) Figures() string {
 func (b *box) Size() string {
 	switch {
 	case b.Work != nil:
-		return size(b.Bytes)
+		return display.Size(b.Bytes)
 	case b.EstimatedBytes != nil:
-		return "≈ " + size(*b.EstimatedBytes)
+		return "≈ " + display.Size(*b.EstimatedBytes)
 	}
 	return ""
 }
@@ -131,32 +129,6 @@ func (b *box) Width() int {
 	return 2 + int(math.Log10(float64(max(*b.Rows, 1))))
 }
 
-func count(n int64, noun string) string {
-	digits := strconv.FormatInt(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	if n != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
-}
-
-func size(bytes int64) string {
-	if bytes < 1000 {
-		return fmt.Sprint(bytes, " B")
-	}
-	value, units := float64(bytes)/1000, []string{"kB", "MB", "GB", "TB"}
-	for ; value >= 999.95 && len(units) > 1; units = units[1:] {
-		value /= 1000
-	}
-	return fmt.Sprintf("%.1f %s", value, units[0])
-}
-
 func printableLines(text string) string {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text), "\n")
-	for i, line := range lines {
-		lines[i] = output.Printable(line)
-	}
-	return strings.Join(lines, "\n")
+	return display.PrintableLines(strings.ReplaceAll(text, "\r\n", "\n"))
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // String draws the plan as a tree. Control characters in names and values are escaped.
@@ -26,7 +26,7 @@ const (
 type pen struct{ coloured bool }
 
 func (p pen) paint(style, text string) string {
-	text = output.Printable(text)
+	text = display.Printable(text)
 	if !p.coloured || style == "" || text == "" {
 		return text
 	}

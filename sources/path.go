@@ -7,15 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/home"
 )
 
-// pathIn expands the ~ that a shell leaves alone within a word, and puts a relative path in dir.
+// pathIn expands ~, and puts a relative path in dir.
 func pathIn(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
+	path = home.Expand(path)
 	if dir == "" || filepath.IsAbs(path) || strings.Contains(path, ":/") {
 		return path
 	}

@@ -10,7 +10,7 @@ const settingPrefix = "set:"
 
 type entry struct{ name, value string }
 
-// An entry is NAME=URL or set:KEY=VALUE. A value with a space goes in single quotes, within which ” is one.
+// An entry is NAME=URL or set:KEY=VALUE. A value with a space goes in single quotes, within which a quote is doubled.
 var firstEntry = regexp.MustCompile(`^(` + settingPrefix + `)?([^\s=:/@']+)=(?:'((?:[^']|'')*)'|([^\s']\S*))(?:\s+|$)`)
 
 // parseDSN's errors do not repeat the text, which may hold a password.

@@ -13,6 +13,7 @@ import (
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/check"
 	"github.com/scant-sql/scant/internal/config"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/secret"
 	"github.com/scant-sql/scant/sources/python"
 )
@@ -148,6 +149,6 @@ func (c *checking) print(ctx context.Context, report *check.Report) error {
 		}
 		sections = append(sections, text)
 	}
-	_, err := io.WriteString(c.out, printableLines(secret.Hide(strings.Join(sections, "\n"))+"\n"))
+	_, err := io.WriteString(c.out, display.PrintableLines(secret.Hide(strings.Join(sections, "\n"))+"\n"))
 	return err
 }

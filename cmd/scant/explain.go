@@ -81,28 +81,3 @@ func explainScript(ctx context.Context, conn *scant.Conn, statements []scant.Sta
 	}
 	return nil
 }
-
-func printPlan(plan *scant.Plan, out io.Writer) error {
-	draw := plan.Tree.String
-	if useColour() {
-		draw = plan.Tree.Coloured
-	}
-	_, err := io.WriteString(out, draw())
-	return err
-}
-
-// execute runs a statement for its effect.
-func execute(ctx context.Context, conn *scant.Conn, sql string) error {
-	ctx, stop := showProgress(ctx)
-	defer stop()
-	rows, err := conn.Query(ctx, sql)
-	if err != nil {
-		return err
-	}
-	for _, err := range rows.Batches() {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

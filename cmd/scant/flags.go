@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scant-sql/scant/internal/config"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/sources"
 )
 
@@ -41,7 +42,7 @@ func (f *engineFlags) load(cmd *cobra.Command) (*setup, error) {
 	}
 	if level <= slog.LevelWarn {
 		for _, warning := range file.Warnings {
-			cmd.PrintErrln("scant:", printableLines(warning))
+			cmd.PrintErrln("scant:", display.PrintableLines(warning))
 		}
 	}
 	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))

@@ -8,14 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	_ "time/tzdata" // Results are written in DuckDB's time zone, which the system may not know.
 
 	"github.com/spf13/cobra"
-
-	"github.com/scant-sql/scant/internal/output"
-	"github.com/scant-sql/scant/internal/secret"
 )
 
 // Exit statuses, the last two as a shell reports SIGINT and SIGPIPE.
@@ -69,7 +65,7 @@ func run() int {
 	case isStatus:
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "scant:", printableLines(secret.Hide(err.Error())))
+	fmt.Fprintln(os.Stderr, "scant:", printableError(err))
 	if cmd.Annotations[givesVerdict] != "" {
 		return exitCouldNotTell
 	}
@@ -94,13 +90,4 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newShellCommand(), newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand())
 	addCompletionCommand(root)
 	return root
-}
-
-// printableLines keeps the data quoted in a plan or an error from steering the terminal.
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = output.Printable(strings.ReplaceAll(line, "\t", "    "))
-	}
-	return strings.Join(lines, "\n")
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,17 +43,4 @@ func newQueryCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.EscapeFormulas, "escape-formulas", false, "in CSV, put a ' before text that a spreadsheet would run as a formula")
 	completeWith(cmd, "format", output.Formats...)
 	return cmd
-}
-
-func printQuery(ctx context.Context, conn *scant.Conn, sql string, format output.Format, out io.Writer) error {
-	ctx, stop := showProgress(ctx)
-	defer stop()
-	rows, err := conn.Query(ctx, sql)
-	if err != nil || rows.Schema() == nil {
-		return err
-	}
-	if plan := rows.Plan(); plan != nil {
-		return printPlan(plan, out)
-	}
-	return output.Copy(format(out, rows.Schema()), rows.Batches())
 }

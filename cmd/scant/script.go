@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/blocking"
 	"github.com/scant-sql/scant/internal/textfile"
 )
 
@@ -79,7 +79,7 @@ func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, er
 	case len(args) == 0 && f.file == "" && term.IsTerminal(int(os.Stdin.Fd())):
 		return "", errors.New("give the SQL as an argument, with --file, or on standard input")
 	default:
-		script, err = readStdin(ctx)
+		script, err = blocking.Call(ctx, func() ([]byte, error) { return io.ReadAll(os.Stdin) })
 	}
 	if err != nil {
 		return "", fmt.Errorf("read the SQL: %w", err)
@@ -98,20 +98,4 @@ func decodeScript(saved []byte, encoding, option string) (string, error) {
 		err = fmt.Errorf("%w, or name its encoding, as in %s windows-1252", err, option)
 	}
 	return text, err
-}
-
-// readStdin gives way to Ctrl-C, which a blocked read would not.
-func readStdin(ctx context.Context) ([]byte, error) {
-	var script bytes.Buffer
-	done := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(&script, os.Stdin)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return script.Bytes(), err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/scant-sql/scant/internal/blocking"
 	"github.com/scant-sql/scant/internal/pgwire"
 )
 
@@ -36,7 +36,6 @@ func newHashPasswordCommand() *cobra.Command {
 	}
 }
 
-// readPassword reads aside, because a signal does not end a read.
 func readPassword(cmd *cobra.Command) (string, error) {
 	read := func() (string, error) {
 		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
@@ -55,17 +54,5 @@ func readPassword(cmd *cobra.Command) (string, error) {
 			return string(password), err
 		}
 	}
-	var password string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		password, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return password, err
-	case <-cmd.Context().Done():
-		return "", context.Cause(cmd.Context())
-	}
+	return blocking.Call(cmd.Context(), read)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/output"
 	"github.com/scant-sql/scant/internal/shell"
 )
@@ -145,7 +145,7 @@ func (s *session) query(ctx context.Context, sql string) error {
 
 // noteCurrentSource keeps the prompt and completion in step with USE.
 func (s *session) noteCurrentSource(ctx context.Context) {
-	current, err := firstColumn(ctx, s.conn, "SELECT current_database()")
+	current, err := ask.Column(ctx, s.conn, "SELECT current_database()")
 	if err != nil {
 		return
 	}
@@ -160,9 +160,4 @@ func (s *session) say(format string, args ...any) {
 	if s.interactive {
 		tell(format, args...)
 	}
-}
-
-// tell writes a line to standard error.
-func tell(format string, args ...any) {
-	_, _ = fmt.Fprintln(terminal, printableLines(fmt.Sprintf(format, args...))) // There is nowhere else to say so.
 }

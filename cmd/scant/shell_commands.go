@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/display"
+	"github.com/scant-sql/scant/internal/home"
 	"github.com/scant-sql/scant/internal/output"
 	"github.com/scant-sql/scant/internal/shell"
 	"github.com/scant-sql/scant/internal/textfile"
@@ -113,7 +115,7 @@ func (s *session) verify(ctx context.Context, sql string) error {
 		defer stop()
 		verification, err := s.conn.Verify(ctx, sql)
 		if err == nil {
-			_, err = io.WriteString(out, printableLines(describeVerification(verification)))
+			_, err = io.WriteString(out, display.PrintableLines(describeVerification(verification)))
 		}
 		return err
 	})
@@ -171,10 +173,7 @@ func (s *session) setEncoding(_ context.Context, name string) error {
 }
 
 func (s *session) read(ctx context.Context, path string) error {
-	path = unquoted(path)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = home + path[1:]
-	}
+	path = home.Expand(unquoted(path))
 	if slices.Contains(s.reading, path) {
 		return errors.New("the script reads itself")
 	}

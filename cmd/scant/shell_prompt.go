@@ -8,15 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strings"
-	"time"
 
-	"github.com/scant-sql/scant"
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/screen"
-	"github.com/scant-sql/scant/internal/secret"
 	"github.com/scant-sql/scant/internal/shell"
 )
 
@@ -35,7 +31,7 @@ func (s *session) converse(ctx context.Context) error {
 		s.completer.Names = names{s.engine, s.conn.Catalog()}
 		s.completer.Forget("")
 		takeBack := terminal.Lend()
-		input, err := read(ctx, output.Printable(cmp.Or(s.completer.Current, "scant"))+"> ")
+		input, err := read(ctx, display.Printable(cmp.Or(s.completer.Current, "scant"))+"> ")
 		takeBack()
 		switch {
 		case errors.Is(err, shell.ErrInterrupt):
@@ -56,7 +52,7 @@ func (s *session) converse(ctx context.Context) error {
 		case err != nil && interrupted:
 			s.complain("Cancelled.")
 		case err != nil:
-			s.complain(err.Error())
+			s.complain(printableError(err))
 		}
 	}
 }
@@ -70,7 +66,6 @@ func (s *session) greet() {
 }
 
 func (s *session) complain(message string) {
-	message = printableLines(secret.Hide(message))
 	if width, _ := screen.Size(os.Stderr); width > 0 && useColour() {
 		first, rest, found := strings.Cut(message, "\n")
 		if message = "\r\x1b[K\x1b[31m" + first + "\x1b[0m"; found { // The wipe takes away an echoed ^C.
@@ -129,51 +124,4 @@ func plainReader(interrupts chan os.Signal) lineReader {
 		}
 		return input, nil
 	}
-}
-
-func defaultPager() string {
-	if os.Getenv("TERM") == "dumb" {
-		return ""
-	}
-	for _, variable := range []string{"SCANT_PAGER", "PAGER"} {
-		if pager, set := os.LookupEnv(variable); set {
-			return pager
-		}
-	}
-	if _, err := exec.LookPath("less"); err == nil {
-		return "less"
-	}
-	return ""
-}
-
-// present has print write through the pager, and then says how long it took.
-func (s *session) present(ctx context.Context, print func(context.Context, io.Writer) error) error {
-	var progress scant.Progress
-	pager, ctx := terminal.Pager(scant.WithProgress(ctx, &progress), s.pager, s.out)
-	start := time.Now()
-	err := print(ctx, pager)
-	took := time.Since(start) - pager.Waited
-	closeErr := pager.Close()
-	if errors.Is(err, screen.ErrPagerClosed) && closeErr == nil {
-		s.say("Stopped before the last row, as the pager was closed.")
-		return nil
-	}
-	if err := cmp.Or(closeErr, err); err != nil || !s.timer {
-		return err
-	}
-	parts := []string{fmt.Sprintf("Time: %.1f ms", took.Seconds()*1000)}
-	if took >= time.Second {
-		parts[0] = fmt.Sprintf("Time: %.2f s", took.Seconds())
-	}
-	for _, work := range workOf(&progress) {
-		if work.Source != "information_schema" {
-			parts = append(parts, work.Source+": "+work.String())
-		}
-	}
-	separator := " · "
-	if width, _ := screen.Size(os.Stderr); len(strings.Join(parts, separator)) > width {
-		separator = "\n  "
-	}
-	tell("%s", strings.Join(parts, separator))
-	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scant-sql/scant"
-	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/sqltext"
 	"github.com/scant-sql/scant/sources"
 )
@@ -78,72 +76,4 @@ func (s *session) listSources(ctx context.Context, _ string) error {
 		quoted = append(quoted, sqltext.QuoteString(source))
 	}
 	return s.query(ctx, fmt.Sprintf("SELECT unnest([%s]::VARCHAR[]) AS source", strings.Join(quoted, ", ")))
-}
-
-// names is a shell.Names. It leaves the session's connection free for queries.
-type names struct {
-	engine  *scant.Engine
-	catalog *scant.Catalog
-}
-
-func (n names) Sources() []string { return n.catalog.Sources() }
-
-func (n names) Tables(ctx context.Context, source string) (connector.Catalog, error) {
-	if source != "" {
-		return n.catalog.Tables(ctx, source)
-	}
-	local, err := n.ask(ctx, "SHOW TABLES FROM memory.main")
-	listing := connector.Catalog{DefaultSchema: "main"}
-	for _, name := range local {
-		listing.Tables = append(listing.Tables, connector.TableName{Schema: "main", Name: name})
-	}
-	return listing, err
-}
-
-func (n names) Columns(ctx context.Context, source string, table connector.TableName) ([]string, error) {
-	if source == "" {
-		name := sqltext.QuoteName(table.Name)
-		if table.Schema != "" {
-			name = sqltext.QuoteName(table.Schema) + "." + name
-		}
-		return n.ask(ctx, "DESCRIBE "+name)
-	}
-	described, err := n.catalog.Columns(ctx, source, table)
-	if err != nil {
-		return nil, err
-	}
-	var columns []string
-	for _, column := range described[0].Columns {
-		columns = append(columns, column.Name)
-	}
-	return columns, described[0].Err
-}
-
-func (n names) Functions(ctx context.Context) ([]string, error) {
-	return n.ask(ctx, "SELECT DISTINCT function_name FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro', 'window')")
-}
-
-func (n names) ask(ctx context.Context, sql string) ([]string, error) {
-	conn, err := n.engine.Connect()
-	if err != nil {
-		return nil, err
-	}
-	values, err := firstColumn(ctx, conn, sql)
-	return values, errors.Join(err, conn.Close())
-}
-
-func firstColumn(ctx context.Context, conn *scant.Conn, sql string) (values []string, err error) {
-	rows, err := conn.Query(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	for batch, err := range rows.Batches() {
-		if err != nil {
-			return nil, err
-		}
-		for row := range int(batch.NumRows()) {
-			values = append(values, strings.Clone(batch.Column(0).ValueStr(row)))
-		}
-	}
-	return values, nil
 }

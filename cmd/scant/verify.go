@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 func newVerifyCommand() *cobra.Command {
@@ -33,7 +34,7 @@ Exit status: 0 same, 1 different, 2 could not tell (also after any error).`,
 			switch {
 			case slices.Contains(verdicts, scant.Different):
 				if err != nil && cmd.Context().Err() == nil && !errors.Is(err, errReaderLeft) {
-					cmd.PrintErrln("scant:", printableLines(err.Error())) // The finding still decides the status.
+					cmd.PrintErrln("scant:", printableError(err)) // The finding still decides the status.
 				}
 				return errors.Join(exitStatus(exitFinding), err)
 			case err == nil && slices.Contains(verdicts, scant.CouldNotTell):
@@ -73,7 +74,7 @@ func verifyScript(cmd *cobra.Command, conn *scant.Conn, statements []scant.State
 			text = "\n" + text
 		}
 		verdicts = append(verdicts, verification.Verdict)
-		if _, err := io.WriteString(cmd.OutOrStdout(), printableLines(text)); err != nil {
+		if _, err := io.WriteString(cmd.OutOrStdout(), display.PrintableLines(text)); err != nil {
 			return verdicts, err
 		}
 	}

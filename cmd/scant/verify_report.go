@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // maxShown keeps a long query or value from swamping the report.
@@ -59,9 +60,10 @@ func describeCulprits(culprits []scant.Pushdown) string {
 }
 
 func describeSavings(sources []scant.Saving) string {
-	printer := message.NewPrinter(language.English)
-	number := func(n int64) string { return printer.Sprint(n) }
-	duration := func(n int64) string { return printer.Sprintf("%.1f ms", float64(n)/float64(time.Millisecond)) }
+	number := display.Number[int64]
+	duration := func(n int64) string {
+		return message.NewPrinter(language.English).Sprintf("%.1f ms", float64(n)/float64(time.Millisecond))
+	}
 	lines := [][]string{{"source", "", "without pushdown", "with pushdown", "saved"}}
 	for _, source := range sources {
 		name := source.Source

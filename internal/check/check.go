@@ -15,6 +15,7 @@ import (
 
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/pushdown"
 	"github.com/scant-sql/scant/internal/sqltext"
@@ -73,7 +74,7 @@ func Open(ctx context.Context, options Options) (*Checker, error) {
 		err = c.conn.Set(ctx, "threads", "1") // Probes are too small to gain from more.
 	}
 	if err == nil {
-		c.keywords, err = c.list(ctx, "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")
+		c.keywords, err = ask.Column(ctx, c.conn, "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'")
 	}
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
@@ -147,38 +148,6 @@ func (c *Checker) Check(ctx context.Context, table string) *Report {
 	}
 	r.report.hide(secretsIn(table))
 	return r.report
-}
-
-// query returns a statement's rows as text.
-func (c *Checker) query(ctx context.Context, sql string) ([][]string, error) {
-	rows, err := c.conn.Query(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	var texts [][]string
-	for batch, err := range rows.Batches() {
-		if err != nil {
-			return nil, err
-		}
-		for row := range int(batch.NumRows()) {
-			values := make([]string, batch.NumCols())
-			for i, column := range batch.Columns() {
-				values[i] = strings.Clone(column.ValueStr(row))
-			}
-			texts = append(texts, values)
-		}
-	}
-	return texts, nil
-}
-
-// list returns the first column of a query.
-func (c *Checker) list(ctx context.Context, sql string) ([]string, error) {
-	rows, err := c.query(ctx, sql)
-	values := make([]string, len(rows))
-	for i, row := range rows {
-		values[i] = row[0]
-	}
-	return values, err
 }
 
 // quoteName leaves a plain name bare, so that probes read as a person would write them.

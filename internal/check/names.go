@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/secret"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -18,8 +19,7 @@ var (
 	plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 	tableForm = regexp.MustCompile(`(?s)^` + namePart + `(\.` + namePart + `){1,2}(\s*\(.*\))?$`)
 	// argument matches a constant, and the name before it if it has one.
-	argument   = regexp.MustCompile(`(?:['"]?(\w+)['"]?\s*(?::=|=>|=|:)\s*)?('(?:[^']|'')*'|\b\d+)`)
-	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|auth|credential`)
+	argument = regexp.MustCompile(`(?:['"]?(\w+)['"]?\s*(?::=|=>|=|:)\s*)?('(?:[^']|'')*'|\b\d+)`)
 )
 
 // TableSQL writes a source's table as Check takes it.
@@ -53,7 +53,7 @@ func secretsIn(table string) *strings.Replacer {
 	masked := argument.ReplaceAllStringFunc(table, func(text string) string {
 		parts := argument.FindStringSubmatch(text)
 		name, value := cmp.Or(parts[1], sqltext.PathOption), parts[2]
-		if !secretName.MatchString(name) && !isSecretURL(strings.Trim(value, "'")) {
+		if !secret.IsName(name) && !isSecretURL(strings.Trim(value, "'")) {
 			return text
 		}
 		mask := "'<option " + name + ">'"
@@ -68,5 +68,5 @@ func isSecretURL(text string) bool {
 	if err != nil {
 		return strings.Contains(text, "://")
 	}
-	return address.User != nil || slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), secretName.MatchString)
+	return address.User != nil || slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), secret.IsName)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -102,12 +103,10 @@ func (r *run) open(sql string) error {
 		return errForm
 	}
 	r.watcher.begin(false)
-	_, err := r.query(r.ctx, "DESCRIBE FROM "+sql)
+	_, err := ask.Rows(r.ctx, r.conn, "DESCRIBE FROM "+sql)
 	seen := r.watcher.seen()
-	if failure, ok := errors.AsType[duck.Error](err); ok {
-		return failure.WithoutExcerpt() // That may hold part of a secret option.
-	} else if err != nil {
-		return err
+	if err != nil {
+		return duck.WithoutExcerpt(err) // That may hold part of a secret option.
 	}
 	if len(seen.tables) != 1 {
 		return errForm
@@ -119,7 +118,7 @@ func (r *run) open(sql string) error {
 // read takes a new baseline from the source, and returns its fingerprint.
 func (r *run) read() (string, error) {
 	r.watcher.forget()
-	if _, err := r.query(r.ctx, "CREATE OR REPLACE TEMPORARY TABLE scant_check_rows AS FROM "+r.table.sql); err != nil {
+	if _, err := ask.Rows(r.ctx, r.conn, "CREATE OR REPLACE TEMPORARY TABLE scant_check_rows AS FROM "+r.table.sql); err != nil {
 		return "", fmt.Errorf("the table cannot be read: %w", err)
 	}
 	return r.fingerprint("FROM " + copied)
@@ -127,12 +126,12 @@ func (r *run) read() (string, error) {
 
 // fingerprint sums up a query's rows, whatever their order.
 func (r *run) fingerprint(query string) (string, error) {
-	rows, err := r.query(r.ctx, "SELECT count(*), sum(hash(*COLUMNS(*))) FROM ("+query+")")
+	rows, err := ask.Rows(r.ctx, r.conn, "SELECT count(*), sum(hash(*COLUMNS(*))) FROM ("+query+")")
 	return fmt.Sprint(rows), err
 }
 
 func (r *run) numbers(format string, args ...any) ([]int64, error) {
-	rows, err := r.query(r.ctx, fmt.Sprintf(format, args...))
+	rows, err := ask.Rows(r.ctx, r.conn, fmt.Sprintf(format, args...))
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +160,7 @@ func (r *run) surveyColumns(parent string) ([]column, error) {
 		selected = "unnest(" + parent + ")"
 		parent += "."
 	}
-	described, err := r.query(r.ctx, "DESCRIBE SELECT "+selected+" FROM "+copied)
+	described, err := ask.Rows(r.ctx, r.conn, "DESCRIBE SELECT "+selected+" FROM "+copied)
 	if err != nil {
 		return nil, err
 	}
@@ -216,7 +215,7 @@ func (r *run) surveyValues(c *column) error {
 // Long ones are passed over, unless all are.
 func (r *run) values(from string) ([]string, error) {
 	const longValue = 200
-	values, err := r.list(r.ctx, "SELECT v::VARCHAR AS shown FROM (SELECT DISTINCT v FROM "+from+") WHERE v IS NOT NULL ORDER BY v")
+	values, err := ask.Column(r.ctx, r.conn, "SELECT v::VARCHAR AS shown FROM (SELECT DISTINCT v FROM "+from+") WHERE v IS NOT NULL ORDER BY v")
 	values = slices.DeleteFunc(values, func(v string) bool { return strings.ContainsRune(v, 0) })
 	handy := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return len(v) > longValue || strings.ContainsFunc(v, unicode.IsControl) })
 	if len(handy) > 0 {

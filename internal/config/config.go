@@ -10,7 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/scant-sql/scant/internal/home"
 )
 
 // FileName is the file's name in the user's config folder.
@@ -62,8 +63,8 @@ type View struct {
 	Name, SQL string
 }
 
-// UserPath returns where the user's own file belongs, or nothing if there is no such folder.
-func UserPath() string {
+// userPath returns where the user's own file belongs, or nothing if there is no such folder.
+func userPath() string {
 	dir, err := os.UserConfigDir()
 	if err != nil || !filepath.IsAbs(dir) {
 		return ""
@@ -73,7 +74,7 @@ func UserPath() string {
 
 // LoadUser reads the user's own file. If there is none, the result is empty.
 func LoadUser() (*File, error) {
-	path := UserPath()
+	path := userPath()
 	if _, err := os.Lstat(path); err != nil { // A link that leads nowhere is reported.
 		return &File{}, nil
 	}
@@ -113,11 +114,7 @@ func (f *File) Place(key ...string) Place {
 
 // Resolve returns a path from the file as one that holds in any folder.
 func (f *File) Resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
+	path = home.Expand(path)
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 // A file is what has been found out about one, as it was then.
@@ -137,6 +139,5 @@ func (f *file) isOrdinary() bool {
 		s.width > 1 && s.skip == 0 && !s.hasHashes && len(f.conventions) == 0
 }
 
-func quoted(text string) string {
-	return "'" + strings.NewReplacer("'", "''", "\x00", "").Replace(text) + "'"
-}
+// quoted writes an option's value, in which a zero byte stands for none.
+func quoted(text string) string { return sqltext.QuoteString(strings.ReplaceAll(text, "\x00", "")) }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // sampleRows is how many rows DuckDB takes a file's types from.
@@ -152,7 +154,7 @@ func (s *survey) misfit(row *record) error {
 	if s.rows < 20 {
 		advice = "set skip to the number of lines above the header, or delim; or " + advice
 	}
-	return fmt.Errorf("line %d (%s) has %s, and line %d has %d: %s", row.line, excerpt(row.raw), count(len(row.fields), "field"), s.firstLine, s.width, advice)
+	return fmt.Errorf("line %d (%s) has %s, and line %d has %s: %s", row.line, excerpt(row.raw), display.Count(len(row.fields), "field"), s.firstLine, display.Number(s.width), advice)
 }
 
 // start names the columns. As in DuckDB, the first row is data only if it fits the rows beneath it.
@@ -221,11 +223,4 @@ func (r *record) clone() *record {
 		clone.fields = append(clone.fields, field{bytes.Clone(f.text), f.quoted})
 	}
 	return clone
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

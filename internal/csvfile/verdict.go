@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // A verdict is what a survey makes of the rows that it has seen.
@@ -47,11 +49,11 @@ func (s *survey) judge() (v verdict, err error) {
 	blanksAreRows := s.width == 1
 	note(s.delimiter != "," && s.width > 1 && !s.options.has("delim"), false, "the delimiter %q", s.delimiter)
 	note(s.padded, true, "a space after each delimiter")
-	note(s.title != "", false, "%s skipped above the header, from %s", count(s.skip, "line"), s.title)
+	note(s.title != "", false, "%s skipped above the header, from %s", display.Count(s.skip, "line"), s.title)
 	note(s.mixedEndings, true, "line ends of several kinds")
-	note(s.emptyRows > 0 && !keepsEmpty, s.emptyRows > s.emptyLinesOnly || blanksAreRows, "%s dropped", count(s.emptyRows, "empty row"))
-	note(s.emptyRows > 0 && keepsEmpty, true, "%s kept", count(s.emptyRows, "empty row"))
-	note(s.remarks > 0 && s.comment == 0, true, "%s dropped", count(s.remarks, "comment line"))
+	note(s.emptyRows > 0 && !keepsEmpty, s.emptyRows > s.emptyLinesOnly || blanksAreRows, "%s dropped", display.Count(s.emptyRows, "empty row"))
+	note(s.emptyRows > 0 && keepsEmpty, true, "%s kept", display.Count(s.emptyRows, "empty row"))
+	note(s.remarks > 0 && s.comment == 0, true, "%s dropped", display.Count(s.remarks, "comment line"))
 	note(s.overlong || s.keptWidth() < s.width, true, "separators at the ends of the rows")
 	if s.complete && s.last != nil {
 		note(true, true, "the total on line %d dropped", s.last.line)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/scant-sql/scant/internal/blocking"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -36,15 +37,8 @@ func (c *Conn) spool(ctx context.Context, path string) (string, error) {
 	copied := filepath.Join(dir, filepath.Base(path))
 	c.spooled = append(c.spooled, copied)
 
-	// Opening or reading a pipe blocks until its writer acts, so the copy runs aside.
-	done := make(chan error, 1)
-	go func() { done <- copyPipe(ctx, path, copied) }()
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	// Opening or reading a pipe blocks until its writer acts.
+	if _, err := blocking.Call(ctx, func() (any, error) { return nil, copyPipe(ctx, path, copied) }); err != nil {
 		return "", fmt.Errorf("read the pipe %s: %w", path, err)
 	}
 	c.store.pipes.Store(copied, path)

@@ -9,13 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/term"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // stream is a pipe, a device or a file that is already open, such as /dev/stdout. DuckDB
@@ -88,15 +87,7 @@ func pass(to *os.File, from io.Reader) error {
 	}
 	for lines := bufio.NewReader(from); ; {
 		line, err := lines.ReadString('\n')
-		text, ended := strings.CutSuffix(line, "\n")
-		fields := strings.Split(text, "\t")
-		for i, field := range fields {
-			fields[i] = output.Printable(field)
-		}
-		if text = strings.Join(fields, "\t"); ended {
-			text += "\n"
-		}
-		if _, err := io.WriteString(to, text); err != nil {
+		if _, err := io.WriteString(to, display.PrintableLayout(line)); err != nil {
 			return err
 		}
 		if err == io.EOF {

@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // csvWriter writes a header and then the rows. NULL is an empty field and empty
@@ -62,7 +64,7 @@ func (w *csvWriter) textField(line []byte, start int) []byte {
 		line, special = escapeFormula(line, start), &needsQuotesInASpreadsheet
 	}
 	if w.Terminal {
-		line = append(line[:start], Printable(string(line[start:]))...)
+		line = append(line[:start], display.Printable(string(line[start:]))...)
 	}
 	return quoteField(line, start, special)
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/mattn/go-runewidth"
+
+	"github.com/scant-sql/scant/internal/display"
 )
 
 const (
@@ -49,7 +51,7 @@ func (o Options) newTable(out io.Writer, schema *arrow.Schema) Writer {
 	for _, field := range schema.Fields() {
 		_, fixed := field.Type.(arrow.FixedWidthDataType)
 		atomic := fixed && field.Type.ID() != arrow.DICTIONARY && field.Type.ID() != arrow.FIXED_SIZE_BINARY
-		w.columns = append(w.columns, tableColumn{name: Printable(field.Name), number: isNumber(field.Type), atomic: atomic})
+		w.columns = append(w.columns, tableColumn{name: display.Printable(field.Name), number: isNumber(field.Type), atomic: atomic})
 	}
 	return w
 }
@@ -61,7 +63,7 @@ func (w *tableWriter) Write(batch arrow.RecordBatch) error {
 		texts := make([]string, len(encoders))
 		for i, encode := range encoders {
 			scratch = encode(scratch[:0], row)
-			texts[i] = Printable(string(scratch))
+			texts[i] = display.Printable(string(scratch))
 		}
 		w.pending = append(w.pending, texts)
 	}

@@ -82,9 +82,3 @@ func TestATableFitsAnyScreenAndLosesNothing(t *testing.T) {
 		}
 	})
 }
-
-func TestPrintable(t *testing.T) {
-	if got, want := Printable("a\x1b[2J\n\u009b\x9b\u202e é\uFFFD"), `a\x1b[2J\n\u009b\x9b\u202e é`+"\uFFFD"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

@@ -1,10 +1,8 @@
 package output
 
 import (
-	"bytes"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +28,7 @@ func temporalCell(column arrow.Array, iso bool) cell {
 		perSecond := int64(time.Second / column.DataType().(*arrow.Time64Type).Unit.Multiplier())
 		return func(dst []byte, row int) []byte {
 			value := int64(column.Value(row))
-			return appendClock(dst, value/perSecond, value%perSecond*(1e9/perSecond))
+			return AppendClock(dst, value/perSecond, value%perSecond*(1e9/perSecond))
 		}
 	case *array.Timestamp:
 		return timestampCell(column, iso)
@@ -58,7 +56,7 @@ func timestampCell(column *array.Timestamp, iso bool) cell {
 		at := value.ToTime(typ.Unit).In(zone)
 		hour, minute, second := at.Clock()
 		dst = append(appendDate(dst, at, iso), separator)
-		dst = appendClock(dst, int64(hour*3600+minute*60+second), int64(at.Nanosecond()))
+		dst = AppendClock(dst, int64(hour*3600+minute*60+second), int64(at.Nanosecond()))
 		if typ.TimeZone == "" {
 			return dst
 		}
@@ -91,31 +89,7 @@ func appendDate(dst []byte, at time.Time, iso bool) []byte {
 	case year < 0:
 		return fmt.Appendf(dst, "-%04d-%02d-%02d", -year, month, day)
 	}
-	dst = appendPair(appendPair(dst, int64(year/100)), int64(year%100))
-	dst = appendPair(append(dst, '-'), int64(month))
-	return appendPair(append(dst, '-'), int64(day))
-}
-
-func appendClock(dst []byte, seconds, nanos int64) []byte {
-	dst = appendPair(dst, seconds/3600)
-	dst = appendPair(append(dst, ':'), seconds/60%60)
-	dst = appendPair(append(dst, ':'), seconds%60)
-	if nanos == 0 {
-		return dst
-	}
-	// The leading 1 keeps the fraction's zeros, and then makes way for the point.
-	point := len(dst)
-	dst = strconv.AppendInt(dst, 1e9+nanos, 10)
-	dst[point] = '.'
-	return bytes.TrimRight(dst, "0")
-}
-
-// appendPair writes a number with at least two digits.
-func appendPair(dst []byte, value int64) []byte {
-	if value >= 100 {
-		return strconv.AppendInt(dst, value, 10)
-	}
-	return append(dst, byte('0'+value/10), byte('0'+value%10))
+	return AppendDay(dst, year, month, day)
 }
 
 func appendInterval(dst []byte, interval arrow.MonthDayNanoInterval) []byte {
@@ -137,7 +111,7 @@ func appendInterval(dst []byte, interval arrow.MonthDayNanoInterval) []byte {
 		if nanos < 0 {
 			clock, nanos = []byte("-"), -nanos
 		}
-		parts = append(parts, string(appendClock(clock, nanos/1e9, nanos%1e9)))
+		parts = append(parts, string(AppendClock(clock, nanos/1e9, nanos%1e9)))
 	}
 	return append(dst, strings.Join(parts, " ")...)
 }

@@ -8,8 +8,13 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
+
+// Texts returns a function that gives a column's values, other than NULL, as CSV has them.
+func Texts(column arrow.Array) func(row int) string {
+	write := textCell(column)
+	return func(row int) string { return string(write(nil, row)) }
+}
 
 // textCell writes a value that is not NULL as DuckDB casts it to text, but for
 // lists, structs and maps, which are JSON.
@@ -31,7 +36,7 @@ func textCell(column arrow.Array) cell {
 		return func(dst []byte, row int) []byte { return appendFloat(dst, column.Value(row), 64) }
 	case *array.Decimal128:
 		scale := int(column.DataType().(arrow.DecimalType).GetScale())
-		return func(dst []byte, row int) []byte { return appendDecimal(dst, column.Value(row), scale) }
+		return func(dst []byte, row int) []byte { return AppendDecimal(dst, column.Value(row), scale) }
 	case interface{ Value(int) string }:
 		return func(dst []byte, row int) []byte { return append(dst, column.Value(row)...) }
 	case interface{ Value(int) []byte }:
@@ -80,31 +85,6 @@ func appendFloat(dst []byte, value float64, bits int) []byte {
 		dst = append(dst, ".0"...)
 	}
 	return dst
-}
-
-func appendDecimal(dst []byte, value decimal128.Num, scale int) []byte {
-	var buffer [48]byte
-	var digits []byte
-	if low := int64(value.LowBits()); value.HighBits() == low>>63 {
-		digits = strconv.AppendInt(buffer[:0], low, 10)
-	} else {
-		digits = append(buffer[:0], value.BigInt().String()...)
-	}
-	if digits[0] == '-' {
-		dst, digits = append(dst, '-'), digits[1:]
-	}
-	if scale == 0 {
-		return append(dst, digits...)
-	}
-	whole := max(0, len(digits)-scale)
-	if whole == 0 {
-		dst = append(dst, '0')
-	}
-	dst = append(append(dst, digits[:whole]...), '.')
-	for range scale - len(digits) {
-		dst = append(dst, '0')
-	}
-	return append(dst, digits[whole:]...)
 }
 
 func appendEscapedBytes(dst, value []byte) []byte {

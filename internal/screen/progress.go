@@ -2,13 +2,12 @@ package screen
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 )
 
 // Work is what one source has done so far.
@@ -22,7 +21,7 @@ type Work struct {
 
 // String returns the counts, as in "1,200 rows, 3.4 MB, 2 requests".
 func (w Work) String() string {
-	return counted(w.Rows, "row") + ", " + size(w.Bytes) + ", " + counted(w.Requests, "request")
+	return display.Count(w.Rows, "row") + ", " + display.Size(w.Bytes) + ", " + display.Count(w.Requests, "request")
 }
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -37,12 +36,12 @@ func progressLines(sources []Work, elapsed time.Duration, width, height int) []s
 	}
 	nameWidth, countsWidth := 0, 0
 	for _, work := range sources {
-		nameWidth = max(nameWidth, runewidth.StringWidth(output.Printable(work.Source)))
+		nameWidth = max(nameWidth, runewidth.StringWidth(display.Printable(work.Source)))
 		countsWidth = max(countsWidth, len(work.String()))
 	}
 	barWidth := min(longestBar, width-nameWidth-countsWidth-len("  "+"  "+" 100%  "+" "))
 	for _, work := range sources {
-		line := "  " + runewidth.FillRight(output.Printable(work.Source), nameWidth) + "  "
+		line := "  " + runewidth.FillRight(display.Printable(work.Source), nameWidth) + "  "
 		if work.TotalRows > 0 && barWidth > 0 {
 			share := float64(work.Rows) / float64(work.TotalRows)
 			if work.Reading { // The total is an estimate.
@@ -54,26 +53,4 @@ func progressLines(sources []Work, elapsed time.Duration, width, height int) []s
 		lines = append(lines, line+work.String())
 	}
 	return lines
-}
-
-func counted(count int64, noun string) string {
-	digits := strconv.FormatInt(count, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	if count != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
-}
-
-func size(bytes int64) string {
-	if bytes < 1000 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	value, units := float64(bytes)/1000, "kMGTPE"
-	for value >= 999.95 {
-		value, units = value/1000, units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", value, units[0])
 }

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	mask = "***"
-	name = `[\w.-]*(?:pass|pwd|secret|token|key|auth|credential|sig)[\w.-]*`
-	text = `'((?:[^']|'')*)'?`
+	mask  = "***"
+	words = `pass|pwd|secret|token|key|auth|credential`
+	name  = `[\w.-]*(?:` + words + `|sig)[\w.-]*`
+	text  = `'((?:[^']|'')*)'?`
 	// longText is the length from which a text is hidden wherever it stands. A shorter one would garble other words.
 	longText = 8
 )
@@ -28,6 +29,11 @@ var (
 )
 
 var createsSecret = regexp.MustCompile(`(?i)\bCREATE\s+(?:\w+\s+){0,3}SECRET\b`)
+
+var telling = regexp.MustCompile(`(?i)` + words)
+
+// IsName reports whether an option's name suggests that its value is a secret.
+func IsName(name string) bool { return telling.MatchString(name) }
 
 // In returns the secrets in a statement or in a command's argument.
 func In(input string) []string {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -107,7 +107,7 @@ func (c *Completer) completeCommand(line token, after string) completion {
 	}
 	found := completion{start: line.start + len(line.text) - len(typed)}
 	for _, choice := range words {
-		if hasPrefixFold(choice, typed) && choice == output.Printable(choice) {
+		if hasPrefixFold(choice, typed) && choice == display.Printable(choice) {
 			found.choices = append(found.choices, choice+" ")
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/reeflective/readline/inputrc"
 	"golang.org/x/term"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/screen"
 )
 
@@ -157,13 +157,5 @@ func (e *Editor) insertKey() {
 
 // typable escapes the control characters in text but for tabs and line ends.
 func typable(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		cells := strings.Split(line, "\t")
-		for n := range cells {
-			cells[n] = output.Printable(cells[n])
-		}
-		lines[i] = strings.Join(cells, "\t")
-	}
-	return strings.Join(lines, "\n")
+	return display.PrintableLayout(strings.ReplaceAll(text, "\r\n", "\n"))
 }

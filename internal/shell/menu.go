@@ -8,7 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/screen"
 )
 
@@ -29,7 +29,7 @@ func (e *Editor) complete() {
 		lines = inColumns(found.choices, width-1, max(1, height/3))
 	}
 	if found.note != "" {
-		lines = append(lines, runewidth.Truncate(output.Printable(found.note), width-1, "…"))
+		lines = append(lines, runewidth.Truncate(display.Printable(found.note), width-1, "…"))
 	}
 	e.menu, e.menuFor = strings.Join(lines, "\r\n"), before+after
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/internal/output"
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
@@ -23,7 +23,7 @@ func (s *search) offer(before, name, after string) {
 	if s.typed.kind == quotedName {
 		choice = before + sqltext.QuoteName(name) + after
 	}
-	if hasPrefixFold(name, s.typed.name()) && choice == output.Printable(choice) {
+	if hasPrefixFold(name, s.typed.name()) && choice == display.Printable(choice) {
 		s.choices = append(s.choices, choice)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
 )
 
@@ -132,7 +133,7 @@ func (c *checker) fit(m match, shape sqltree.Shape) (Finding, error) {
 		if found.extra > 0 {
 			return different(m, found, "With pushdown the answer has %s that the LIMIT or OFFSET cannot pick.", count(found.extra)), nil
 		}
-		return different(m, found, "With pushdown the answer has %s. It must have %s.", count(m.answer.rows), thousands(want)), nil
+		return different(m, found, "With pushdown the answer has %s. It must have %s.", count(m.answer.rows), display.Number(want)), nil
 	}
 	if shape.Ranked {
 		m.placing = byRank

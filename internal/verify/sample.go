@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
 )
 
@@ -63,7 +64,7 @@ func (c *checker) judgeSample(query sqltree.Query, answer *table) (Finding, erro
 func judgeSize(draw sqltree.Draw, all, size int64) Finding {
 	if draw.Rows >= 0 {
 		if want := min(draw.Rows, all); size != want && !draw.Blocks {
-			return Finding{Verdict: Different, Reason: "With pushdown the sample has " + count(size) + ". It must have " + thousands(want) + "."}
+			return Finding{Verdict: Different, Reason: "With pushdown the sample has " + count(size) + ". It must have " + display.Number(want) + "."}
 		}
 		return sizeFinding(true, float64(size), all, size)
 	}
@@ -71,7 +72,7 @@ func judgeSize(draw sqltree.Draw, all, size int64) Finding {
 	if draw.Blocks && rarity/largestBlock <= surprise {
 		if keptAll := size == all && all > 0 && draw.Fraction < 1; keptAll || rarity/usualBlock > surprise {
 			return unknown("The SYSTEM sample has %s of %s, where about %s are expected. That is right only if the source's blocks are few and large.",
-				thousands(size), count(all), thousands(int64(math.Round(expected))))
+				display.Number(size), count(all), display.Number(int64(math.Round(expected))))
 		}
 		rarity = 0
 	}
@@ -123,7 +124,7 @@ func (c *checker) judgeJoinedSize(m match, draws []sqltree.Draw) (Finding, error
 }
 
 func sizeFinding(plausible bool, expected float64, all, size int64) Finding {
-	text := "With pushdown the sample gives " + thousands(size) + " of " + count(all) + ", where about " + thousands(int64(math.Round(expected))) + " are expected."
+	text := "With pushdown the sample gives " + display.Number(size) + " of " + count(all) + ", where about " + display.Number(int64(math.Round(expected))) + " are expected."
 	if plausible {
 		return same("%s Each is a real row, and chance explains their number.", text)
 	}

@@ -3,11 +3,11 @@ package verify
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/scant-sql/scant/internal/display"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
 )
 
@@ -52,7 +52,7 @@ func agreement(shape sqltree.Shape, m match) string {
 	case shape.Cut != nil && shape.Ranked:
 		text = "The answer has the right " + count(m.answer.rows) + " in the right order, given a free choice among ties"
 	case shape.Cut != nil:
-		text = "The query may pick any " + thousands(m.answer.rows) + " of " + count(m.reference.rows) + ", and with pushdown it did"
+		text = "The query may pick any " + display.Number(m.answer.rows) + " of " + count(m.reference.rows) + ", and with pushdown it did"
 	case shape.Ranked:
 		text += ", in the same order but for ties"
 	}
@@ -70,7 +70,7 @@ func describeMismatch(m match, found mismatch) string {
 	if found.missing > 0 {
 		faults = append(faults, "lacks "+count(found.missing))
 	}
-	return fmt.Sprintf("With pushdown the answer %s: %s in all, against %s.", strings.Join(faults, ", and "), count(m.answer.rows), thousands(m.reference.rows))
+	return fmt.Sprintf("With pushdown the answer %s: %s in all, against %s.", strings.Join(faults, ", and "), count(m.answer.rows), display.Number(m.reference.rows))
 }
 
 // openColumn names the result's column that can vary most, and why, or is empty.
@@ -100,17 +100,4 @@ func compareColumns(reference, answer *arrow.Schema) string {
 	return ""
 }
 
-func count(rows int64) string {
-	if rows == 1 {
-		return "1 row"
-	}
-	return thousands(rows) + " rows"
-}
-
-func thousands(n int64) string {
-	text := strconv.FormatInt(n, 10)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
-}
+func count(rows int64) string { return display.Count(rows, "row") }

@@ -8,35 +8,35 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 // longValue is the length from which any option's value is hidden. Hiding
 // shorter ones, such as "1" or "true", would garble a traceback.
 const longValue = 8
 
-var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|auth|credential`)
-
 // addressPart matches the password of a URL, or a name and value of its query.
 var addressPart = regexp.MustCompile(`://[^:/@]*:([^/]*)@|[?&]([^=&]+)=([^&#]*)`)
 
 // secrets are the texts from a table's options that an exception in the user's
 // code might repeat.
-type secrets []secret
+type secrets []secretText
 
-type secret struct{ option, text string }
+type secretText struct{ option, text string }
 
 func secretsIn(options map[string]string) secrets {
 	var found secrets
 	for option, value := range options {
 		for _, part := range parts(option, value) {
-			if name, text := part[0], part[1]; len(text) >= longValue || text != "" && secretName.MatchString(name) {
+			if name, text := part[0], part[1]; len(text) >= longValue || text != "" && secret.IsName(name) {
 				escaped := asRepr.Replace(text)
-				found = append(found, secret{option, text}, secret{option, escaped}, secret{option, strings.ReplaceAll(escaped, "'", `\'`)})
+				found = append(found, secretText{option, text}, secretText{option, escaped}, secretText{option, strings.ReplaceAll(escaped, "'", `\'`)})
 			}
 		}
 	}
 	// One secret may hold another, so the longest goes first.
-	slices.SortFunc(found, func(a, b secret) int { return cmp.Compare(len(b.text), len(a.text)) })
+	slices.SortFunc(found, func(a, b secretText) int { return cmp.Compare(len(b.text), len(a.text)) })
 	return found
 }
 
@@ -46,7 +46,7 @@ var asRepr = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
 // parts returns a value and the parts of it that a library may quote by themselves, each with its name.
 func parts(name, value string) [][2]string {
 	all := [][2]string{{name, value}}
-	if words := strings.Fields(value); len(words) == 2 && secretName.MatchString(name) { // As in "Bearer token".
+	if words := strings.Fields(value); len(words) == 2 && secret.IsName(name) { // As in "Bearer token".
 		all = append(all, [2]string{name, words[1]})
 	}
 	for _, match := range addressPart.FindAllStringSubmatch(value, -1) {
@@ -67,8 +67,8 @@ func parts(name, value string) [][2]string {
 // hide returns err itself when its text holds no secret.
 func (s secrets) hide(err error) error {
 	var pairs []string
-	for _, secret := range s {
-		pairs = append(pairs, secret.text, "<option "+secret.option+">")
+	for _, found := range s {
+		pairs = append(pairs, found.text, "<option "+found.option+">")
 	}
 	if text := strings.NewReplacer(pairs...).Replace(err.Error()); text != err.Error() {
 		return errors.New(text)

@@ -1,4 +1,5 @@
-package output
+// Package display words things for people: counts, sizes, and text that is safe to show on a terminal.
+package display
 
 import (
 	"fmt"
@@ -28,6 +29,24 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return escaped.String()
+}
+
+// PrintableLines is Printable for a message of several lines. Its tabs become spaces.
+func PrintableLines(text string) string {
+	return PrintableLayout(strings.ReplaceAll(text, "\t", "    "))
+}
+
+// PrintableLayout is Printable, but keeps tabs and line feeds.
+func PrintableLayout(text string) string {
+	var escaped strings.Builder
+	for {
+		at := strings.IndexAny(text, "\t\n")
+		if at < 0 {
+			return escaped.String() + Printable(text)
+		}
+		escaped.WriteString(Printable(text[:at]) + text[at:at+1])
+		text = text[at+1:]
+	}
 }
 
 func steers(r rune) bool {

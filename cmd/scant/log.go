@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/scant-sql/scant/internal/display"
+	"github.com/scant-sql/scant/internal/secret"
 )
 
 // logPlainly has warnings written as sentences, unless the user asked for a log.
@@ -47,3 +51,11 @@ func (l plainLog) Handle(_ context.Context, record slog.Record) error {
 	tell("%s", line)
 	return nil
 }
+
+// tell writes a line to standard error.
+func tell(format string, args ...any) {
+	_, _ = fmt.Fprintln(terminal, display.PrintableLines(fmt.Sprintf(format, args...))) // There is nowhere else to say so.
+}
+
+// printableError keeps an error from showing a secret, and the data that it quotes from steering the terminal.
+func printableError(err error) string { return display.PrintableLines(secret.Hide(err.Error())) }
