@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/scant-sql/scant/internal/pgwire"
 )
 
 // A parameter is a setting that PostgreSQL's clients know. Any other name is the engine's.
@@ -112,13 +114,13 @@ func oneOf(values ...string) func(string) (string, error) {
 }
 
 func boolean(value string) (string, error) {
-	switch strings.ToLower(value) {
-	case "on", "true", "t", "yes", "y", "1":
+	switch on, err := pgwire.ParseBool(value); {
+	case err != nil:
+		return "", errors.New("it is on or off")
+	case on:
 		return "on", nil
-	case "off", "false", "f", "no", "n", "0":
-		return "off", nil
 	}
-	return "", errors.New("it is on or off")
+	return "off", nil
 }
 
 func alwaysOn(value string) (string, error) {

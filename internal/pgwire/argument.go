@@ -97,7 +97,7 @@ func (t parameterType) fromText(text string) (any, error) {
 	trimmed := strings.TrimSpace(text)
 	switch t.oid {
 	case pgtype.BoolOID:
-		return parseBool(trimmed)
+		return ParseBool(trimmed)
 	case pgtype.Int2OID:
 		value, err := strconv.ParseInt(trimmed, 10, 16)
 		return int16(value), err
@@ -131,7 +131,8 @@ func (t parameterType) fromText(text string) (any, error) {
 	return text, nil
 }
 
-func parseBool(text string) (bool, error) {
+// ParseBool reads a boolean as PostgreSQL does.
+func ParseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "t", "true", "y", "yes", "on", "1":
 		return true, nil

@@ -2,10 +2,11 @@ package pgwire
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 func (c *conn) extended(in incoming) error {
@@ -162,7 +163,7 @@ func fetch(cursor string, rows int64) *statement {
 	if rows > 0 {
 		count = strconv.FormatInt(rows, 10)
 	}
-	return &statement{sql: "FETCH " + count + ` FROM "` + strings.ReplaceAll(cursor, `"`, `""`) + `"`}
+	return &statement{sql: "FETCH " + count + " FROM " + sqltext.QuoteName(cursor)}
 }
 
 // noPortal stands in for a session's refusal of a FETCH that the client never wrote.

@@ -3,53 +3,13 @@ package pgwire
 import (
 	"bytes"
 	"math"
-	"math/bits"
-	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
 // negative is the sign of a binary numeric below zero.
 const negative = 0x4000
-
-func appendDecimal(dst []byte, value decimal128.Num, scale int) []byte {
-	if value.Sign() < 0 {
-		dst, value = append(dst, '-'), value.Negate()
-	}
-	var buffer [48]byte
-	var digits []byte
-	if high := uint64(value.HighBits()); high == 0 {
-		digits = strconv.AppendUint(buffer[:0], value.LowBits(), 10)
-	} else {
-		// The size is at most 2^127, so high is below the divisor.
-		upper, lower := bits.Div64(high, value.LowBits(), 1e19)
-		digits = appendPadded(strconv.AppendUint(buffer[:0], upper, 10), lower, 19)
-	}
-	if scale <= 0 {
-		return append(dst, digits...)
-	}
-	whole := max(0, len(digits)-scale)
-	if whole == 0 {
-		dst = append(dst, '0')
-	}
-	dst = append(append(dst, digits[:whole]...), '.')
-	for range scale - len(digits) {
-		dst = append(dst, '0')
-	}
-	return append(dst, digits[whole:]...)
-}
-
-// appendPadded writes a number below 10^width with exactly that many digits.
-func appendPadded(dst []byte, value uint64, width int) []byte {
-	dst = append(dst, "0000000000000000000"[:width]...)
-	for i := len(dst) - 1; value > 0; i-- {
-		dst[i] += byte(value % 10)
-		value /= 10
-	}
-	return dst
-}
 
 // numericBinary spares the usual decimals, of up to 16 digits, the way through text.
 func numericBinary(column arrow.Array, general cell) cell {

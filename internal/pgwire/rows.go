@@ -101,7 +101,7 @@ func TextResult(tag string, names []string, rows ...[]string) *Result {
 	fields := make([]arrow.Field, len(names))
 	for i, name := range names {
 		fields[i] = arrow.Field{Name: name, Type: arrow.BinaryTypes.String}
-		result.Columns[i] = ColumnOf(fields[i])
+		result.Columns[i] = ColumnOf(fields[i], "")
 	}
 	builder := array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil))
 	for _, row := range rows {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/scant-sql/scant/internal/output"
 )
 
 const (
@@ -114,9 +116,7 @@ func appendDay(dst []byte, at time.Time) (_ []byte, isBC bool) {
 	if isBC = year < 1; isBC {
 		year = 1 - year
 	}
-	dst = appendPair(appendPair(dst, int64(year/100)), int64(year%100))
-	dst = appendPair(append(dst, '-'), int64(month))
-	return appendPair(append(dst, '-'), int64(day)), isBC
+	return output.AppendDay(dst, year, month, day), isBC
 }
 
 func appendEra(dst []byte, isBC bool) []byte {
@@ -127,14 +127,7 @@ func appendEra(dst []byte, isBC bool) []byte {
 }
 
 func appendClock(dst []byte, micros int64) []byte {
-	seconds := micros / 1e6
-	dst = appendPair(dst, seconds/3600)
-	dst = appendPair(append(dst, ':'), seconds/60%60)
-	dst = appendPair(append(dst, ':'), seconds%60)
-	if micros%1e6 == 0 {
-		return dst
-	}
-	return bytes.TrimRight(appendPadded(append(dst, '.'), uint64(micros%1e6), 6), "0")
+	return output.AppendClock(dst, micros/1e6, micros%1e6*1000)
 }
 
 func appendOffset(dst []byte, seconds int64) []byte {
@@ -142,22 +135,14 @@ func appendOffset(dst []byte, seconds int64) []byte {
 	if seconds < 0 {
 		sign, seconds = '-', -seconds
 	}
-	dst = appendPair(append(dst, sign), seconds/3600)
+	dst = output.AppendPair(append(dst, sign), seconds/3600)
 	if seconds%3600 != 0 {
-		dst = appendPair(append(dst, ':'), seconds/60%60)
+		dst = output.AppendPair(append(dst, ':'), seconds/60%60)
 	}
 	if seconds%60 != 0 {
-		dst = appendPair(append(dst, ':'), seconds%60)
+		dst = output.AppendPair(append(dst, ':'), seconds%60)
 	}
 	return dst
-}
-
-// appendPair writes a number with at least two digits.
-func appendPair(dst []byte, value int64) []byte {
-	if value >= 100 {
-		return strconv.AppendInt(dst, value, 10)
-	}
-	return append(dst, byte('0'+value/10), byte('0'+value%10))
 }
 
 // appendInterval gives a positive part a sign when it follows a negative one, as PostgreSQL does.

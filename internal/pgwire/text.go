@@ -34,7 +34,7 @@ func (w *rowWriter) textCell(column arrow.Array, oid uint32) cell {
 		return func(dst []byte, row int) []byte { return appendFloat(dst, column.Value(row), 64, 1e15) }
 	case *array.Decimal128:
 		scale := int(column.DataType().(*arrow.Decimal128Type).Scale)
-		return func(dst []byte, row int) []byte { return appendDecimal(dst, column.Value(row), scale) }
+		return func(dst []byte, row int) []byte { return output.AppendDecimal(dst, column.Value(row), scale) }
 	case *array.Date32:
 		return func(dst []byte, row int) []byte { return appendDate(dst, int64(column.Value(row))) }
 	case *array.Time64:

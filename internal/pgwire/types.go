@@ -9,9 +9,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// typeKey is where the engine puts a field's SQL type, in its metadata.
-const typeKey = "scant.type"
-
 var arrowTypes = map[arrow.Type]uint32{
 	arrow.BOOL: pgtype.BoolOID,
 	arrow.INT8: pgtype.Int2OID, arrow.UINT8: pgtype.Int2OID, arrow.INT16: pgtype.Int2OID,
@@ -64,12 +61,11 @@ func typeSize(oid uint32) int16 {
 	return -1
 }
 
-// ColumnOf gives a field the PostgreSQL type that holds its values. A list of
-// plain values is an array, and anything nested deeper is json.
-func ColumnOf(field arrow.Field) Column {
-	name, _ := field.Metadata.GetValue(typeKey)
-	column := Column{Name: field.Name, Type: typeOf(field.Type, name), Modifier: -1, onlyNulls: field.Type.ID() == arrow.NULL}
-	if decimal, ok := field.Type.(*arrow.Decimal128Type); ok && name != "HUGEINT" {
+// ColumnOf gives a field the PostgreSQL type that holds its values. sqlType is DuckDB's name
+// for its type, if that is known. A list of plain values is an array, and anything nested deeper is json.
+func ColumnOf(field arrow.Field, sqlType string) Column {
+	column := Column{Name: field.Name, Type: typeOf(field.Type, sqlType), Modifier: -1, onlyNulls: field.Type.ID() == arrow.NULL}
+	if decimal, ok := field.Type.(*arrow.Decimal128Type); ok && sqlType != "HUGEINT" {
 		column.Modifier = (decimal.Precision<<16 | decimal.Scale) + 4
 	}
 	return column

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scant-sql/scant/internal/literal"
+	"github.com/scant-sql/scant/internal/output"
 )
 
 func TestEncodingARowAllocatesNothing(t *testing.T) {
@@ -27,7 +28,7 @@ func TestEncodingARowAllocatesNothing(t *testing.T) {
 		arrow.ListOf(arrow.BinaryTypes.String), arrow.BinaryTypes.Binary,
 	} {
 		fields = append(fields, arrow.Field{Name: string(rune('a' + i)), Type: typ, Nullable: true})
-		columns = append(columns, ColumnOf(fields[i]))
+		columns = append(columns, ColumnOf(fields[i], ""))
 	}
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(`[{"a": 7, "b": 0.1, "c": "text",
 		"d": "-123456789012345678901234567890.12", "e": "2020-01-02", "f": "2020-01-02T03:04:05.6Z",
@@ -53,7 +54,7 @@ func TestDecimalsAgreeWithPgtype(t *testing.T) {
 		}
 		scale := rapid.IntRange(0, 38).Draw(t, "scale")
 		want := new(big.Rat).SetFrac(value.BigInt(), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil))
-		text := appendDecimal(nil, value, scale)
+		text := output.AppendDecimal(nil, value, scale)
 		builder := array.NewDecimal128Builder(memory.DefaultAllocator, &arrow.Decimal128Type{Precision: 38, Scale: int32(scale)})
 		builder.Append(value)
 		encoded := new(rowWriter).binaryCell(builder.NewArray(), pgtype.NumericOID)(nil, 0)

@@ -3,14 +3,13 @@ package serve
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/internal/duck"
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/pgcatalog"
 	"github.com/scant-sql/scant/internal/pgsession"
@@ -74,8 +73,8 @@ func (r *readable) Columns(ctx context.Context, source string, tables []connecto
 	for i, table := range found {
 		described[i].Err = r.session.withoutTraceback(table.Err)
 		for _, column := range table.Columns {
-			field := arrow.Field{Name: column.Name, Type: column.Arrow, Metadata: arrow.NewMetadata([]string{duck.TypeKey}, []string{column.Type})}
-			described[i].Columns = append(described[i].Columns, pgcatalog.Column{Column: pgwire.ColumnOf(field), NotNull: !column.Nullable})
+			field := arrow.Field{Name: column.Name, Type: column.Arrow}
+			described[i].Columns = append(described[i].Columns, pgcatalog.Column{Column: pgwire.ColumnOf(field, column.Type), NotNull: !column.Nullable})
 		}
 	}
 	return described, r.session.withoutTraceback(err)
@@ -89,18 +88,10 @@ func (r *readable) ViewColumns(ctx context.Context, view string) ([]pgwire.Colum
 func (r *readable) Keywords(ctx context.Context) (map[string]bool, error) {
 	reserved := map[string]bool{}
 	return reserved, r.session.trusted(ctx, func(ctx context.Context, conn *scant.Conn) error {
-		rows, err := conn.Query(ctx, "SELECT keyword_name, keyword_category FROM duckdb_keywords()")
-		if err != nil {
-			return err
+		rows, err := ask.Rows(ctx, conn, "SELECT keyword_name, keyword_category FROM duckdb_keywords()")
+		for _, row := range rows {
+			reserved[row[0]] = row[1] != "unreserved"
 		}
-		for batch, err := range rows.Batches() {
-			if err != nil {
-				return err
-			}
-			for i := range int(batch.NumRows()) {
-				reserved[strings.Clone(batch.Column(0).ValueStr(i))] = batch.Column(1).ValueStr(i) != "unreserved"
-			}
-		}
-		return nil
+		return err
 	})
 }

@@ -90,7 +90,7 @@ func columnsOf(schema *arrow.Schema) []pgwire.Column {
 	}
 	columns := make([]pgwire.Column, schema.NumFields())
 	for i := range columns {
-		columns[i] = pgwire.ColumnOf(schema.Field(i))
+		columns[i] = pgwire.ColumnOf(schema.Field(i), scant.SQLType(schema.Field(i)))
 	}
 	return columns
 }

@@ -16,11 +16,12 @@ import (
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/guard"
+	"github.com/scant-sql/scant/internal/pgcatalog"
 	"github.com/scant-sql/scant/internal/pgwire"
 )
 
 // Database is the one name that clients connect to.
-const Database = "scant"
+const Database = pgcatalog.Database
 
 // Options configure a Server.
 type Options struct {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/pgwire"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
@@ -120,7 +121,7 @@ func (s *Session) connect(ctx context.Context, settings map[string]string) (*sca
 		if _, isOwn := ownSettings[name]; isOwn {
 			err = errors.Join(err, conn.Set(ctx, name, value))
 		} else { // A plain SET changes most of DuckDB's settings for every connection.
-			err = errors.Join(err, exec(ctx, conn, "SET SESSION "+name+" = "+sqltext.QuoteString(value)))
+			err = errors.Join(err, ask.Exec(ctx, conn, "SET SESSION "+name+" = "+sqltext.QuoteString(value)))
 		}
 	}
 	if err != nil {
@@ -157,4 +158,12 @@ func formatTimeout(timeout time.Duration) string {
 		}
 	}
 	return "0"
+}
+
+func currentSetting(ctx context.Context, conn *scant.Conn, name string) (string, error) {
+	values, err := ask.Column(ctx, conn, "SELECT current_setting($1)::VARCHAR", name)
+	if err != nil {
+		return "", err
+	}
+	return values[0], nil
 }

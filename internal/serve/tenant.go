@@ -10,6 +10,7 @@ import (
 
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/ask"
 	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/guard"
 	"github.com/scant-sql/scant/internal/pgcatalog"
@@ -109,7 +110,7 @@ func (t *tenant) applySettings(ctx context.Context, engine *scant.Engine) (err e
 		if err := conn.Set(ctx, name, value); err != nil {
 			return err
 		}
-		if exec(ctx, conn, "SET GLOBAL "+sqltext.QuoteName(name)+" = "+sqltext.QuoteString(value)) != nil {
+		if ask.Exec(ctx, conn, "SET GLOBAL "+sqltext.QuoteName(name)+" = "+sqltext.QuoteString(value)) != nil {
 			t.local = append(t.local, setting{strings.ToLower(name), value})
 		}
 		return nil
@@ -147,25 +148,3 @@ type borrowed struct{ connector.Source }
 func (borrowed) Close() error { return nil }
 
 func (b borrowed) Settings() []connector.Setting { return catalog.Source{Source: b.Source}.Settings() }
-
-func exec(ctx context.Context, conn *scant.Conn, sql string) error {
-	rows, err := conn.Query(ctx, sql)
-	if err != nil {
-		return err
-	}
-	return rows.Close()
-}
-
-func currentSetting(ctx context.Context, conn *scant.Conn, name string) (value string, err error) {
-	rows, err := conn.Query(ctx, "SELECT current_setting($1)::VARCHAR", name)
-	if err != nil {
-		return "", err
-	}
-	for batch, err := range rows.Batches() {
-		if err != nil {
-			return "", err
-		}
-		value = strings.Clone(batch.Column(0).ValueStr(0))
-	}
-	return value, nil
-}
