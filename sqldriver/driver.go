@@ -13,7 +13,7 @@ import (
 	"fmt"
 
 	"github.com/scant-sql/scant"
-	"github.com/scant-sql/scant/sources"
+	"github.com/scant-sql/scant/internal/sourceurl"
 )
 
 func init() { sql.Register("scant", scantDriver{}) }
@@ -57,7 +57,7 @@ func openConnector(dsn string) (*connector, error) {
 		return nil, err
 	}
 	for _, source := range attachments {
-		if err := sources.Attach(engine.Attach, source.name, source.value); err != nil {
+		if err := sourceurl.Attach(engine.Attach, source.name, source.value); err != nil {
 			return nil, errors.Join(err, engine.Close())
 		}
 	}

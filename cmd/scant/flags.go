@@ -9,7 +9,7 @@ import (
 
 	"github.com/scant-sql/scant/internal/config"
 	"github.com/scant-sql/scant/internal/display"
-	"github.com/scant-sql/scant/sources"
+	"github.com/scant-sql/scant/internal/sourceurl"
 )
 
 // engineFlags are shared by the commands that attach sources.
@@ -23,7 +23,7 @@ type engineFlags struct {
 func (f *engineFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "read sources, settings and views from `FILE`, in place of the scant.toml in your config folder")
-	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+sources.URLForms)
+	flags.StringArrayVar(&f.attachments, "attach", nil, "attach a source as `NAME=URL`: "+sourceurl.Forms)
 	flags.StringArrayVar(&f.settings, "set", nil, "change a setting, as `KEY=VALUE`: pushdown=false, a source's, or DuckDB's")
 	flags.StringVar(&f.logLevel, "log-level", "warn", "log to standard error from this `LEVEL`: debug, info, warn or error")
 	completeWith(cmd, "log-level", "debug", "info", "warn", "error")

@@ -10,8 +10,8 @@ import (
 	"github.com/scant-sql/scant/internal/mysqltest"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
+	"github.com/scant-sql/scant/internal/sourceurl"
 	"github.com/scant-sql/scant/plantree"
-	"github.com/scant-sql/scant/sources"
 )
 
 // TestTheTableOfPushdowns holds docs/pushdown.md to each "yes" and each "no".
@@ -79,8 +79,8 @@ func connectTo(t *testing.T, url string) *scant.Conn {
 	engine, err := scant.Open(scant.Options{})
 	must(t, err)
 	t.Cleanup(func() { must(t, engine.Close()) })
-	must(t, sources.Attach(engine.Attach, "s", url))
-	must(t, sources.Attach(engine.Attach, "p", "paimon:"+scantest.Root("sources", "paimon", "testdata")))
+	must(t, sourceurl.Attach(engine.Attach, "s", url))
+	must(t, sourceurl.Attach(engine.Attach, "p", "paimon:"+scantest.Root("sources", "paimon", "testdata")))
 	conn, err := engine.Connect()
 	must(t, err)
 	return conn

@@ -11,7 +11,7 @@ import (
 	"github.com/scant-sql/scant"
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/config"
-	"github.com/scant-sql/scant/sources"
+	"github.com/scant-sql/scant/internal/sourceurl"
 )
 
 // A setup is what the config file and the flags ask for. The flags win.
@@ -59,11 +59,11 @@ func (s *setup) attachAll(attach func(string, connector.Source) error) error {
 		}
 	}
 	for _, attachment := range s.flags.attachments {
-		name, url, ok := sources.CutName(attachment)
+		name, url, ok := sourceurl.CutName(attachment)
 		if !ok {
 			return errors.New("--attach takes NAME=URL, as in --attach pg=postgres://me@localhost/shop")
 		}
-		if err := sources.Attach(attach, name, url); err != nil {
+		if err := sourceurl.Attach(attach, name, url); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (s *setup) attachAll(attach func(string, connector.Source) error) error {
 // attaches reports whether an --attach has the name.
 func (f *engineFlags) attaches(name string) bool {
 	return slices.ContainsFunc(f.attachments, func(attachment string) bool {
-		given, _, ok := sources.CutName(attachment)
+		given, _, ok := sourceurl.CutName(attachment)
 		return ok && strings.EqualFold(given, name)
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scant-sql/scant/internal/sourceurl"
 	"github.com/scant-sql/scant/internal/sqltext"
-	"github.com/scant-sql/scant/sources"
 )
 
 var (
@@ -20,13 +20,13 @@ var (
 func (s *session) attach(_ context.Context, argument string) error {
 	match := attachment.FindStringSubmatch(unquoted(argument))
 	if match == nil { // The argument is not repeated, since it may hold a password.
-		return errors.New("write it as: .attach NAME=URL, where the URL is " + sources.URLForms)
+		return errors.New("write it as: .attach NAME=URL, where the URL is " + sourceurl.Forms)
 	}
 	return s.attachAs(match[1], unquoted(match[2]))
 }
 
 func (s *session) attachAs(name, url string) error {
-	if err := sources.Attach(s.engine.Attach, name, url); err != nil {
+	if err := sourceurl.Attach(s.engine.Attach, name, url); err != nil {
 		return err
 	}
 	s.completer.Forget(name)

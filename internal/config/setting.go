@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/sources"
+	"github.com/scant-sql/scant/internal/sourceurl"
 )
 
 // A Setting is an entry of [settings].
@@ -77,7 +77,7 @@ func (s *Setting) read(value any) (err error) {
 
 // check tests a source's setting now, whether or not such a source is attached.
 func (s Setting) check() error {
-	declared := sources.Settings()
+	declared := sourceurl.Settings()
 	at := slices.IndexFunc(declared, func(d connector.Setting) bool { return d.Name == s.Name })
 	if at < 0 {
 		var names []string

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/sources"
+	"github.com/scant-sql/scant/internal/sourceurl"
 )
 
 // A Source is an entry of [sources].
@@ -23,7 +23,7 @@ func (s Source) Open() connector.Source {
 	url, err := expandURL(s.url)
 	var source connector.Source
 	if err == nil {
-		source, err = sources.OpenIn(s.dir, url)
+		source, err = sourceurl.Open(s.dir, url)
 	}
 	if err != nil {
 		return unusable{s.Errorf("%w", err)}
@@ -40,14 +40,14 @@ func (u unusable) Begin(context.Context, connector.Query) (connector.Session, er
 func (unusable) Close() error { return nil }
 
 // Settings lets a setting that is meant for this source be given all the same.
-func (unusable) Settings() []connector.Setting { return sources.Settings() }
+func (unusable) Settings() []connector.Setting { return sourceurl.Settings() }
 
 func (f *File) readSources(table map[string]any) error {
 	for _, name := range f.inOrder(table, "sources") {
 		place := f.Place("sources", name)
 		url, ok := table[name].(string)
 		if !ok {
-			return place.Errorf(`source %q: write it under [sources] as NAME = "URL", where the URL is %s`, name, sources.URLForms)
+			return place.Errorf(`source %q: write it under [sources] as NAME = "URL", where the URL is %s`, name, sourceurl.Forms)
 		}
 		if strings.ContainsFunc(url, unicode.IsControl) { // As from "data\new.db".
 			return place.Errorf("source %q: its URL holds a control character; %s", name, backslashAdvice)

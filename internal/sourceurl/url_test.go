@@ -1,4 +1,4 @@
-package sources
+package sourceurl
 
 import (
 	"strings"
@@ -34,7 +34,7 @@ func TestBadURLsAreExplainedAndNotQuoted(t *testing.T) {
 		"mysql://me:hunter2/x@host/":       "not valid",
 		`sqlite:C:\data\shop.db`:           "separated by /",
 	} {
-		source, err := Open(url)
+		source, err := Open("", url)
 		if source != nil || err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v and %v, want an error with %q", url, source, err, want)
 		}

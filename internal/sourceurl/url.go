@@ -1,5 +1,5 @@
-// Package sources turns a URL, as --attach takes it, into one of the built-in sources.
-package sources
+// Package sourceurl turns a URL, as --attach takes it, into one of the built-in sources.
+package sourceurl
 
 import (
 	"errors"
@@ -16,18 +16,15 @@ import (
 	"github.com/scant-sql/scant/sources/sqlite"
 )
 
-// URLForms lists the URLs that Open takes, for help and error messages.
-const URLForms = "postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:FILE, paimon:DIR or python:FILE.py"
+// Forms lists the URLs that Open takes, for help and error messages.
+const Forms = "postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:FILE, paimon:DIR or python:FILE.py"
 
-var errUnknownForm = errors.New("its URL must be one of " + URLForms)
+var errUnknownForm = errors.New("its URL must be one of " + Forms)
 
 // Open returns the source at a URL, without contacting it. Its errors never repeat
-// the URL, which may hold a password.
-func Open(url string) (connector.Source, error) { return OpenIn("", url) }
-
-// OpenIn is Open with relative paths and Python modules looked for in dir, in place
-// of the current folder.
-func OpenIn(dir, url string) (connector.Source, error) {
+// the URL, which may hold a password. Relative paths and Python modules are looked
+// for in dir, or in the current folder if that is empty.
+func Open(dir, url string) (connector.Source, error) {
 	scheme, location, _ := strings.Cut(url, ":")
 	if location == "" {
 		return nil, errUnknownForm
@@ -80,7 +77,7 @@ func CutName(attachment string) (name, url string, ok bool) {
 // Attach opens the source at url and gives it to attach, such as an engine's Attach.
 // It closes a source that attach refuses.
 func Attach(attach func(string, connector.Source) error, name, url string) error {
-	source, err := Open(url)
+	source, err := Open("", url)
 	if err != nil {
 		return fmt.Errorf("source %q: %w", name, err)
 	}
