@@ -26,13 +26,13 @@ type ExplainOptions struct {
 // A Plan says what runs where, and why.
 type Plan struct {
 	// Scans is filled in by Analyze, in the order of the plan's text.
-	Scans []ScanStats
+	Scans []ScanWork
 	// Tree is the plan as data, which can also be drawn in colour, or written as JSON or a web page.
 	Tree *plantree.Tree
 }
 
-// ScanStats is the work that one scan caused at its source.
-type ScanStats struct {
+// ScanWork is the work that one scan caused at its source.
+type ScanWork struct {
 	Source string
 	Work
 }
@@ -110,7 +110,7 @@ func (c *Conn) explain(ctx context.Context, statement sqltext.Statement, options
 	}
 	if options.Analyze {
 		for _, scan := range q.root.Scans() {
-			explained.Scans = append(explained.Scans, ScanStats{scan.Source, scanWork(scan)})
+			explained.Scans = append(explained.Scans, ScanWork{scan.Source, scanWork(scan)})
 		}
 	}
 	return explained, nil

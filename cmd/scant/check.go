@@ -47,7 +47,7 @@ Exit status: 0 no fault, 1 a fault, 2 could not check it all (also after any err
 			case len(flags.attachments) == 0 && len(tables) == 0 && flags.config == "":
 				return errors.New("name a source to check, as in --attach py=python:source.py")
 			case bounds.Rows < 1 || bounds.Probes < 1 || bounds.Time <= 0:
-				return errors.New("--max-rows, --max-probes and --timeout must be above zero")
+				return errors.New("--max-rows, --max-probes and --max-time must be above zero")
 			}
 			setup, err := flags.load(cmd)
 			if err != nil {
@@ -77,7 +77,7 @@ Exit status: 0 no fault, 1 a fault, 2 could not check it all (also after any err
 	cmd.Flags().Lookup("set").Usage = "change a setting, as `KEY=VALUE`: disabled_pushdowns, a source's, or DuckDB's"
 	cmd.Flags().Int64Var(&bounds.Rows, "max-rows", bounds.Rows, "of a table with over `N` rows, read only the first, and probe only filters and limits")
 	cmd.Flags().IntVar(&bounds.Probes, "max-probes", bounds.Probes, "let at most `N` probes read from each table")
-	cmd.Flags().DurationVar(&bounds.Time, "timeout", bounds.Time, "spend at most this `TIME` on each table")
+	cmd.Flags().DurationVar(&bounds.Time, "max-time", bounds.Time, "spend at most this `TIME` on each table")
 	return cmd
 }
 
