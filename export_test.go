@@ -283,6 +283,22 @@ func TestAConfinedEngineExportsOnlyToItsFolders(t *testing.T) {
 	}
 }
 
+func TestATSVFileGetsTabsUnlessTheOptionsSayOtherwise(t *testing.T) {
+	t.Chdir(t.TempDir())
+	c := open(t, nil)
+	const tabs = "a\tb\n1\tx,y\n"
+	for options, want := range map[string]string{
+		"": tabs, "(FORMAT csv, HEADER)": tabs, "WITH CSV HEADER": tabs, "(ESCAPE_FORMULAS)": "a\t\"b\"\n1\t\"x,y\"\n",
+		"(SEP ';')": "a;b\n1;x,y\n", "(DELIMITER '|')": "a|b\n1|x,y\n", "DELIMITER '|' CSV": "a|b\n1|x,y\n",
+		"(FORMAT json)": `{"a":1,"b":"x,y"}` + "\n",
+	} {
+		c.exec("COPY (SELECT 1 AS a, 'x,y' AS b) TO 'out.TSV' " + options)
+		wantRows(t, options, c.rows("SELECT content FROM read_text('out.TSV')"), []string{want})
+	}
+	c.exec("COPY (SELECT 1 AS a, 'x,y' AS b) TO 'out.tsv.gz'")
+	wantRows(t, "compressed", c.rows("SELECT b FROM read_csv('out.tsv.gz', delim = '\t')"), []string{"x,y"})
+}
+
 func TestEscapeFormulas(t *testing.T) {
 	t.Chdir(t.TempDir())
 	c := open(t, nil)

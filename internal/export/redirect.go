@@ -31,6 +31,7 @@ func (r Redirector) Redirect(ctx context.Context, frame *sqltext.Frame) (*Export
 		return nil, err
 	}
 	frame.Target = "to " + sqltext.QuoteString(path)
+	separateByTabs(clauses, path)
 	if err := r.escapeFormulas(ctx, frame, path); err != nil {
 		return nil, err
 	}
