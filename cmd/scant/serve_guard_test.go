@@ -205,6 +205,8 @@ sources = ["shop"]`, secret, open, linked, hashOf(t, "ann's")),
 		for _, sql := range []string{
 			"SET GLOBAL integer_division = true", "SET memory_limit = '1TB'", "SET threads = 999", "SET enable_external_access = true",
 			"SET python.workers = 200", "SET VARIABLE x = 1", "SHOW temp_directory", "SELECT current_setting('temp_directory')",
+			"SET postgres.snapshot = '00000003-0000001B-1'", "SET postgres.split_blocks = true", "SHOW postgres.snapshot",
+			"SELECT set_config('postgres.snapshot', '00000003-0000001B-1', false)", "SET TRANSACTION SNAPSHOT '00000003-0000001B-1'",
 		} {
 			if rows, err := simpleRows(t.Context(), other, sql); err == nil {
 				t.Errorf("%s gave %q", sql, rows)

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/binary"
@@ -34,10 +35,16 @@ func (c *conn) logIn() error {
 	}
 	defer done()
 	_ = c.socket.SetReadDeadline(time.Now().Add(config.AuthTimeout)) // A broken socket fails the read.
+	// Had the connection ended already, that deadline took the place of the one that wakes the read.
+	if c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
 	if err = c.readStartup(); err == nil {
 		err = c.authenticate()
 	}
 	switch {
+	case c.ctx.Err() != nil:
+		return context.Cause(c.ctx)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return Errorf(codeCanceled, "the client did not log in within auth_timeout (%s)", config.AuthTimeout)
 	case err != nil:
@@ -58,6 +65,7 @@ func (c *conn) readStartup() error {
 			return err
 		}
 		code := binary.BigEndian.Uint32(body)
+		_, isSecure := c.socket.(*tls.Conn)
 		switch {
 		case code == cancelRequest:
 			var request pgproto3.CancelRequest
@@ -65,14 +73,14 @@ func (c *conn) readStartup() error {
 				c.server.cancel(request.ProcessID, request.SecretKey)
 			}
 			return io.EOF
-		case (code == tlsRequest || code == gssRequest) && !asked[code]:
+		case (code == tlsRequest || code == gssRequest) && !asked[code] && !isSecure:
 			asked[code] = true
 			if err := c.offerEncryption(code); err != nil {
 				return err
 			}
 		case code>>16 != 3:
 			return Errorf(codeUnsupported, "protocol %d.%d is not spoken here: use 3.0 or 3.2", code>>16, code&0xffff)
-		case c.server.config.Certificate != nil && !asked[tlsRequest]:
+		case c.server.config.Certificate != nil && !isSecure:
 			return Errorf(codeRefused, "this server needs TLS: connect with sslmode=require or stricter")
 		default:
 			return c.acceptStartup(body)
@@ -104,9 +112,16 @@ func (c *conn) offerEncryption(code uint32) error {
 	if err := c.flush(); err != nil {
 		return err
 	}
-	secure := tls.Server(c.socket, &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12, NextProtos: []string{"postgresql"}})
+	secure := tls.Server(c.socket, &tls.Config{
+		Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12, NextProtos: []string{"postgresql"},
+		SessionTicketsDisabled: true, // Channel binding needs each client to have seen the certificate.
+	})
 	c.socket = secure
-	return secure.Handshake()
+	err := secure.Handshake()
+	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		return Errorf(codeProtocol, "the TLS handshake failed: %v", err) // Only the log can be told.
+	}
+	return err
 }
 
 func (c *conn) acceptStartup(body []byte) error {
