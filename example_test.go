@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/sources/paimon"
 	"github.com/scant-sql/scant/sources/sqlite"
 	"github.com/scant-sql/scant/sqldriver"
 )
@@ -159,4 +160,30 @@ func Example_databaseSQLOverAnEngine() {
 	}
 	fmt.Println(status)
 	// Output: done
+}
+
+func ExampleVerification() {
+	ctx := context.Background()
+	engine, err := scant.Open(scant.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = engine.Close() }()
+	if err := engine.Attach("lake", paimon.New("examples/paimon/orders")); err != nil {
+		log.Fatal(err)
+	}
+	conn, err := engine.Connect()
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	v, err := conn.Verify(ctx, "SELECT status, count(*) FROM lake.orders WHERE id < 100 GROUP BY ALL")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if v.Verdict == scant.Different {
+		fmt.Println(v.Reason, v.Culprits)
+	}
+	fmt.Println(v.Verdict, v.Sources[0].With.Rows, v.Sources[0].Without.Rows)
+	// Output: same 90 18661
 }

@@ -71,7 +71,7 @@ public class Jdbc {
         }
     }
 
-    /** clients_test.go looks for the last id in the source's log. */
+    /** serve_clients_test.go looks for the last id in the source's log. */
     static void preparedStatements(Connection conn) throws SQLException {
         String query = "SELECT item FROM pg.orders WHERE id = ? AND item <> ? AND amount > ? AND placed >= ?";
         try (PreparedStatement statement = conn.prepareStatement(query)) {

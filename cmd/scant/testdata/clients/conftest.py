@@ -1,4 +1,4 @@
-"""clients_test.go starts the server, and names it in PGHOST, PGPORT and the like."""
+"""serve_clients_test.go starts the server, and names it in PGHOST, PGPORT and the like."""
 
 import os
 from collections.abc import Iterator

@@ -33,7 +33,7 @@ def test_values_are_those_that_postgresql_gives(
 
 @pytest.mark.parametrize(("mark", "number"), [("%t", 4101), ("%b", 4102)])
 def test_parameters(conn: Connection, mark: str, number: int) -> None:
-    """clients_test.go looks for these numbers in the source's log."""
+    """serve_clients_test.go looks for these numbers in the source's log."""
     query = f"""SELECT item FROM pg.orders
         WHERE id = {mark} AND item <> {mark} AND amount > {mark} AND placed >= {mark}"""
     values = [number, "it's", Decimal("1.5"), dt.date(2024, 1, 1)]
