@@ -295,6 +295,8 @@ func TestATSVFileGetsTabsUnlessTheOptionsSayOtherwise(t *testing.T) {
 		c.exec("COPY (SELECT 1 AS a, 'x,y' AS b) TO 'out.TSV' " + options)
 		wantRows(t, options, c.rows("SELECT content FROM read_text('out.TSV')"), []string{want})
 	}
+	c.exec("COPY (SELECT unnest(['Doe, Jane', 'Roe, Joe']) AS name) TO 'names.tsv.gz'")
+	wantRows(t, "one column", c.rows("SELECT name FROM 'names.tsv.gz'"), []string{"Doe, Jane", "Roe, Joe"})
 	c.exec("COPY (SELECT 1 AS a, 'x,y' AS b) TO 'out.tsv.gz'")
 	wantRows(t, "compressed", c.rows("SELECT b FROM read_csv('out.tsv.gz', delim = '\t')"), []string{"x,y"})
 }

@@ -21,6 +21,14 @@ type trial struct {
 	typed float64
 }
 
+// namedDelimiter returns the delimiter that a path's ending stands for, if it leaves no choice.
+func namedDelimiter(path string) string {
+	if strings.HasSuffix(Uncompressed(strings.ToLower(path)), ".tsv") {
+		return "\t"
+	}
+	return ""
+}
+
 // chooseDialect returns the dialect that makes the best table of the reader's head.
 // The user's options, and then declared, if it is set, narrow the choice.
 func chooseDialect(r *reader, options Options, declared string) trial {

@@ -48,7 +48,7 @@ func (f *file) examine(ctx context.Context, request *Request, unquoted bool) err
 		return nil
 	}
 
-	s, err := newSurvey(newReader(ctx, o, dialect{}), request.Options, unquoted)
+	s, err := newSurvey(newReader(ctx, o, dialect{}), request.Options, namedDelimiter(f.path), unquoted)
 	if err != nil {
 		return err
 	}

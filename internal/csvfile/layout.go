@@ -20,7 +20,8 @@ type layout struct {
 }
 
 // findLayout looks at the head of a file, and leaves the reader at the table's first row.
-func findLayout(r *reader, options Options) (layout, error) {
+// named is the delimiter that the file's name suggests, if any.
+func findLayout(r *reader, options Options, named string) (layout, error) {
 	if err := r.fill(); err != nil {
 		return layout{}, err
 	}
@@ -42,6 +43,10 @@ func findLayout(r *reader, options Options) (layout, error) {
 		return layout{}, fmt.Errorf("line %d is a Markdown code fence: delete it, and the one at the end", r.lines+1)
 	}
 	t := chooseDialect(r, options, declared)
+	// A lone name in the first row then heads one column, and is no title above a table with another delimiter.
+	if rows := withoutEmpty(t.rows); named != "" && declared == "" && t.width > 1 && len(rows[0].fields) == 1 && !options.isOff("auto_detect") {
+		t = chooseDialect(r, options, named)
+	}
 	l := layout{dialect: t.dialect, skip: skip}
 	rows := withoutEmpty(t.rows)
 	if len(rows) == 0 {

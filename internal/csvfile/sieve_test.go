@@ -8,7 +8,7 @@ import (
 
 func TestTheSievePassesOnlyWhatASkimByRowsDoes(t *testing.T) {
 	const head = "n;note;day;at;more\n1;x;2024-01-02;2024-01-02 10:00:00;y\n"
-	s, err := newSurvey(newReader(t.Context(), strings.NewReader(head), dialect{}), nil, false)
+	s, err := newSurvey(newReader(t.Context(), strings.NewReader(head), dialect{}), nil, "", false)
 	if err == nil {
 		err = s.read(sampleRows)
 	}

@@ -110,6 +110,18 @@ func TestDialects(t *testing.T) {
 	})
 }
 
+func TestATSVFileOfOneColumnKeepsItsCommas(t *testing.T) {
+	for content, want := range map[string]string{
+		"name\nDoe, Jane\nRoe, Joe\n": "as it is delim='\t'",
+		"tags\na,b,c\nd,e,f\n":        "as it is delim='\t'",
+		"a,b\n1,2\n":                  "as it is", // DuckDB itself writes these.
+	} {
+		if got := outcome(t, "x.TSV", content, ""); got != want {
+			t.Errorf("%q: got %q, want %q", content, got, want)
+		}
+	}
+}
+
 func TestEncodings(t *testing.T) {
 	check(t, []example{
 		{"\xff\xfea\x00\t\x00b\x00\n\x00\xe9\x00\t\x001\x00", "", "a,b\né,1\n"},
@@ -310,7 +322,7 @@ func TestAnyTextIsReadOrRefusedByLine(t *testing.T) {
 		read := func(d dialect) *reader {
 			return &reader{dialect: d, ctx: t.Context(), source: bytes.NewReader(content), buffer: make([]byte, 32)}
 		}
-		s, err := newSurvey(read(dialect{}), options, false)
+		s, err := newSurvey(read(dialect{}), options, "", false)
 		if err == nil {
 			err = s.read(AllRows)
 		}

@@ -39,8 +39,8 @@ type survey struct {
 	sieve sieve
 }
 
-func newSurvey(r *reader, options Options, unquoted bool) (*survey, error) {
-	l, err := findLayout(r, options)
+func newSurvey(r *reader, options Options, named string, unquoted bool) (*survey, error) {
+	l, err := findLayout(r, options, named)
 	if unquoted {
 		l.quote, l.escape, r.quote, r.escape = 0, 0, 0, 0
 	}
