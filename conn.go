@@ -63,7 +63,8 @@ func (c *Conn) Split(ctx context.Context, script string) ([]Statement, error) {
 // pushed down as a constant would be. A string takes the type of what it is compared
 // with, as a quoted text does; [Typed] and [Decimal] give a value a type.
 func (c *Conn) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
-	return c.gate.query(ctx, func(ctx context.Context) (*Rows, error) { return c.query(ctx, sql, args) })
+	rows, err := c.gate.query(ctx, func(ctx context.Context) (*Rows, error) { return c.query(ctx, sql, args) })
+	return rows, suggestSetting(err)
 }
 
 func (c *Conn) query(ctx context.Context, sql string, args []any) (*Rows, error) {

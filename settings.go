@@ -2,6 +2,7 @@ package scant
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,11 +10,15 @@ import (
 	"time"
 
 	"github.com/scant-sql/scant/internal/catalog"
+	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/pushdown"
 	"github.com/scant-sql/scant/internal/sqltext"
 )
 
 const pushdownSetting = "pushdown"
+
+// engineSettings are neither DuckDB's nor a source's.
+var engineSettings = []string{pushdownSetting, pushdown.DisabledSetting, catalog.TimeoutSetting}
 
 // Set changes a setting, as SET does in SQL. With pushdown false, sources are offered
 // nothing and the query runs as written; disabled_pushdowns turns off single offers,
@@ -31,11 +36,22 @@ func (c *Conn) Set(ctx context.Context, name, value string) error {
 	if lower := strings.ToLower(name); isOwnSetting(lower) {
 		return c.setOwn(lower, value)
 	}
-	return c.duck.Exec(ctx, "SET "+sqltext.QuoteName(name)+" = "+sqltext.QuoteString(value))
+	return suggestSetting(c.duck.Exec(ctx, "SET "+sqltext.QuoteName(name)+" = "+sqltext.QuoteString(value)))
+}
+
+// suggestSetting replaces DuckDB's guess at a misspelt setting, if one of the engine's is near.
+func suggestSetting(err error) error {
+	failure, _ := errors.AsType[duck.Error](err)
+	if name, ok := failure.MissingSetting(); ok {
+		if nearest, ok := catalog.Nearest(name, engineSettings); ok && !strings.EqualFold(nearest, name) {
+			return fmt.Errorf("there is no setting %q: did you mean %q?", name, nearest)
+		}
+	}
+	return err
 }
 
 func isOwnSetting(name string) bool {
-	return name == pushdownSetting || name == pushdown.DisabledSetting || name == catalog.TimeoutSetting || strings.Contains(name, ".")
+	return slices.Contains(engineSettings, name) || strings.Contains(name, ".")
 }
 
 // setOwn restores the default when value is empty.
@@ -61,7 +77,7 @@ func (c *Conn) setOwn(name, value string) error {
 		}
 	}
 	if !slices.Contains(known, name) {
-		known = slices.Compact(slices.Sorted(slices.Values(append(known, pushdownSetting, pushdown.DisabledSetting))))
+		known = slices.Compact(slices.Sorted(slices.Values(append(known, engineSettings...))))
 		return fmt.Errorf("no attached source has the setting %s; beside DuckDB's, there are: %s", name, strings.Join(known, ", "))
 	}
 	c.settings[name] = value

@@ -59,6 +59,17 @@ func (e Error) MissingColumn() (string, bool) {
 	return match[2], true
 }
 
+var missingSetting = regexp.MustCompile(`^Catalog Error: unrecognized configuration parameter "(.+)"`)
+
+// MissingSetting returns the setting that DuckDB does not have, if that is the error.
+func (e Error) MissingSetting() (string, bool) {
+	match := missingSetting.FindStringSubmatch(string(e))
+	if match == nil {
+		return "", false
+	}
+	return match[1], true
+}
+
 // IsMissingName reports whether DuckDB could not find a catalog, schema, table or function.
 func (e Error) IsMissingName() bool {
 	first, _, _ := strings.Cut(string(e), "\n")
