@@ -105,6 +105,7 @@ func TestLoginsFollowSCRAMsRules(t *testing.T) {
 			return first, nil
 		}
 	}
+	noProof := func(string) (string, error) { return "", nil }
 	for name, test := range map[string]struct {
 		user, mechanism string
 		step            stepper
@@ -117,11 +118,11 @@ func TestLoginsFollowSCRAMsRules(t *testing.T) {
 		"an unknown user":          {"bob", boundSCRAM, client("pässword", "", own), codeBadPassword},
 		"another certificate":      {"ann", boundSCRAM, client("pässword", "", other), codeRefused},
 		"the same, unknown user":   {"bob", boundSCRAM, client("pässword", "", other), codeRefused},
-		"an offer that was missed": {"ann", plainSCRAM, startsWith("y,,n=,r=nonce", nil), codeRefused},
+		"an offer that was missed": {"ann", plainSCRAM, startsWith("y,,n=,r=nonce", noProof), codeRefused},
 		"PLUS without binding":     {"ann", boundSCRAM, client("pässword", "", nil), codeProtocol},
 		"binding without PLUS":     {"ann", plainSCRAM, client("pässword", "", own), codeProtocol},
 		"another mechanism":        {"ann", "PLAIN", client("pässword", "", nil), codeProtocol},
-		"another identity":         {"ann", plainSCRAM, startsWith("n,a=bob,n=,r=nonce", nil), codeUnsupported},
+		"another identity":         {"ann", plainSCRAM, startsWith("n,a=bob,n=,r=nonce", noProof), codeUnsupported},
 	} {
 		if got := logIn(t, f.dialTLS(t, own), test.user, test.mechanism, test.step); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
