@@ -3,6 +3,7 @@ package scant
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,8 +27,11 @@ func (q *query) expose() (sql string, namesSource bool, err error) {
 	if err := q.examineFiles(); err != nil {
 		return "", false, err
 	}
+	tables, unqualified := q.statement.Tables(), q.onSearchPath()
+	q.catalog.Prefetch(slices.Concat(tables, unqualified))
+	namesSource = len(unqualified) > 0
 	seen := map[duck.View]string{}
-	for _, name := range q.statement.Tables() {
+	for _, name := range tables {
 		if !q.catalog.Owns(name) {
 			continue
 		}
@@ -156,13 +160,34 @@ func (q *query) findSchema(source catalog.Source, name string) (string, error) {
 	return schema, nil
 }
 
+// onSearchPath returns the full names of the tables that the statement seems to name without
+// their source, as far as those have views. A CTE or a local table may yet hide one.
+func (q *query) onSearchPath() (found [][]string) {
+	db := q.conn.engine.db
+	for _, name := range q.statement.Tables() {
+		if q.catalog.Owns(name) || !db.HasViewCalled(name[len(name)-1]) {
+			continue
+		}
+		for _, full := range q.fullNames(name) {
+			if db.TargetOf(duck.ViewOf(full)) == catalog.Target(full) {
+				found = append(found, full)
+				break
+			}
+		}
+	}
+	return found
+}
+
 // searchPath returns the sources in which DuckDB looks for a name that has none, and
 // the schema of each, which is main for the default one.
 func (q *query) searchPath() (sources []catalog.Source, schemas []string) {
 	if len(q.catalog.Sources()) == 0 {
 		return nil, nil
 	}
-	for _, entry := range q.conn.duck.SearchPath(q.ctx) {
+	if q.searched == nil {
+		q.searched = new(q.conn.duck.SearchPath(q.ctx))
+	}
+	for _, entry := range *q.searched {
 		if source, ok := q.catalog.Source(entry.Source); ok {
 			sources, schemas = append(sources, source), append(schemas, entry.Schema)
 		}

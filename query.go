@@ -29,6 +29,8 @@ type query struct {
 	scans      *scans
 	// displaced holds the path of each named table whose view reads its twin, by the name's target.
 	displaced map[string][]string
+	// searched is DuckDB's search path, or nil until it has been asked for.
+	searched *[]duck.View
 
 	// frame holds the query to plan, and the statement around it if it has one.
 	frame  sqltext.Frame

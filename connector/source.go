@@ -87,6 +87,13 @@ type TableRequest struct {
 	Options map[string]string
 }
 
+// Prefetcher is a Session that looks up tables together faster than one by one.
+type Prefetcher interface {
+	// Prefetch names tables that Session.Table is likely to be asked for, with no
+	// options. Any failure is for Table to report.
+	Prefetch(ctx context.Context, tables []TableName)
+}
+
 // Historian is a Session whose tables can be read as they were.
 type Historian interface {
 	// TableAsOf is like Session.Table.

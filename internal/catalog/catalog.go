@@ -195,10 +195,7 @@ func (c *Catalog) session(source Source) (connector.Session, error) {
 // anySpelling calls use with the table as it was typed, and lists the source only
 // if that is not found.
 func (c *Catalog) anySpelling(session connector.Session, name []string, use func(connector.TableName) error) error {
-	table := connector.TableName{Name: name[len(name)-1]}
-	if len(name) == 3 {
-		table.Schema = name[1]
-	}
+	table := withinSource(name)
 	if err := use(table); !errors.Is(err, connector.ErrNoTable) {
 		return err
 	}
@@ -210,6 +207,14 @@ func (c *Catalog) anySpelling(session connector.Session, name []string, use func
 		return err
 	}
 	return use(table)
+}
+
+func withinSource(name []string) connector.TableName {
+	table := connector.TableName{Name: name[len(name)-1]}
+	if len(name) == 3 {
+		table.Schema = name[1]
+	}
+	return table
 }
 
 func tableKey(source string, name []string, variant string) string {

@@ -15,7 +15,7 @@ type index struct {
 	distinct int64
 }
 
-// gatherIndexes reads the rows of indexesSQL.
+// gatherIndexes reads the indexes of an entry.
 func gatherIndexes(rows [][]string, columns map[string]*sqldb.Column) []*index {
 	var indexes []*index
 	for _, row := range rows {

@@ -87,7 +87,7 @@ func (p *pool) configure() (*mysql.Config, error) {
 	return config, err
 }
 
-// acquireNow tries an idle connection first, as it may have died. A statement that
+// acquireNow pings an idle connection that may have died. A statement that
 // failed is never sent again: someone may have killed it on purpose.
 func (p *pool) acquireNow(ctx context.Context, stallTimeout time.Duration) (*connection, error) {
 	config, err := p.configure()
@@ -99,7 +99,7 @@ func (p *pool) acquireNow(ctx context.Context, stallTimeout time.Duration) (*con
 		pingCtx, cancel := context.WithTimeout(ctx, stall.PingTimeout(stallTimeout, config.Timeout))
 		defer cancel()
 		// An answer that comes just as the time runs out leaves it closed.
-		if conn.driver.Ping(pingCtx) == nil && conn.driver.IsValid() {
+		if (!conn.socket.NeedsPing() || conn.driver.Ping(pingCtx) == nil) && conn.driver.IsValid() {
 			conn.stallTimeout = stallTimeout
 			return conn, nil
 		}

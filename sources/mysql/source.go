@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/sources/internal/sqldb"
 	"github.com/scant-sql/scant/sources/internal/stall"
 )
 
@@ -36,7 +37,7 @@ func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Sess
 	if err != nil {
 		return nil, err
 	}
-	return &session{s.pool, settings, stallTimeout, query.Logger}, nil
+	return &session{pool: s.pool, settings: settings, stallTimeout: stallTimeout, logger: query.Logger}, nil
 }
 
 // Close closes the connections.
@@ -51,6 +52,7 @@ type session struct {
 	settings     settings
 	stallTimeout time.Duration
 	logger       *slog.Logger
+	lookUps      sqldb.LookUps
 }
 
 func (s *session) Close() error { return nil }

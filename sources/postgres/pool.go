@@ -12,9 +12,6 @@ import (
 	"github.com/scant-sql/scant/sources/internal/stall"
 )
 
-// trustedIdle is how long a connection may rest and still be used without a ping.
-const trustedIdle = time.Second
-
 // pool keeps connections between statements.
 type pool struct {
 	*pgxpool.Pool
@@ -46,7 +43,7 @@ func (p pool) acquire(ctx context.Context, stallTimeout time.Duration) (*pgxpool
 		return nil, err
 	}
 	pg := conn.Conn().PgConn()
-	if socket := socketOf(pg); socket.Unused() < trustedIdle && socket.IsQuiet() {
+	if !socketOf(pg).NeedsPing() {
 		return conn, nil
 	}
 	pingCtx, cancel := context.WithTimeout(ctx, stall.PingTimeout(stallTimeout, p.Config().ConnConfig.ConnectTimeout))

@@ -26,6 +26,7 @@ type session struct {
 	pool           pool
 	maxConnections int
 	stallTimeout   time.Duration
+	lookUps        sqldb.LookUps
 
 	// exporting is held from the sending of exportSQL to its answer.
 	exporting sync.Mutex

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/scant-sql/scant/sources/internal/sqldb"
 )
@@ -40,14 +39,6 @@ type columnStatistics struct {
 	NullShare, Distinct float64
 	CommonShares        []float64
 	Common, Bounds      []byte
-}
-
-// collect queues a look-up whose rows fill structs.
-func collect[T any](batch *pgx.Batch, into *[]T, sql string, arguments ...any) {
-	batch.Queue(sql, arguments...).Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
-		return err
-	})
 }
 
 func addIndexes(table *sqldb.Table, columns []declaration, indexes []index) {

@@ -89,9 +89,15 @@ func (c *Conn) Cause() string {
 	return (*failure).Error()
 }
 
-// IsQuiet reports whether the socket is open and has nothing to read. An idle
+// trustedIdle is how long a connection may rest and still be used without a ping.
+const trustedIdle = time.Second
+
+// NeedsPing reports whether an idle connection may have died.
+func (c *Conn) NeedsPing() bool { return c.Unused() >= trustedIdle || !c.isQuiet() }
+
+// isQuiet reports whether the socket is open and has nothing to read. An idle
 // connection that is not has most likely been told goodbye.
-func (c *Conn) IsQuiet() (quiet bool) {
+func (c *Conn) isQuiet() (quiet bool) {
 	if raw, err := c.Conn.(syscall.Conn).SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { // It fails only on a closed socket.
 			_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
