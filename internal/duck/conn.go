@@ -113,7 +113,7 @@ func (c *Conn) eachBatch(ctx context.Context, sql string, parameters []string, u
 			return Error(mapping.PrepareError(statement.prepared))
 		}
 	}
-	result, err := statement.Run(ctx)
+	result, err := statement.run(ctx, false)
 	if err != nil {
 		return err
 	}

@@ -86,13 +86,15 @@ func (s *Statement) columnsForArrow() (columns []string, garbled bool) {
 }
 
 // Run starts the statement. The result must be closed before the statement is.
-func (s *Statement) Run(ctx context.Context) (*Result, error) {
+func (s *Statement) Run(ctx context.Context) (*Result, error) { return s.run(ctx, true) }
+
+func (s *Statement) run(ctx context.Context, streaming bool) (*Result, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	var answer *Result
 	for step := range s.count {
-		result, err := s.runStep(ctx, step)
+		result, err := s.runStep(ctx, step, streaming && step == s.count-1)
 		if err != nil {
 			if answer != nil {
 				answer.Close()
@@ -109,7 +111,7 @@ func (s *Statement) Run(ctx context.Context) (*Result, error) {
 	return answer, nil
 }
 
-func (s *Statement) runStep(ctx context.Context, step mapping.IdxT) (*Result, error) {
+func (s *Statement) runStep(ctx context.Context, step mapping.IdxT, streaming bool) (*Result, error) {
 	defer s.conn.interruptOnDone(ctx)()
 	s.conn.sql = s.sql
 	if step > 0 {
@@ -117,7 +119,7 @@ func (s *Statement) runStep(ctx context.Context, step mapping.IdxT) (*Result, er
 			return nil, err
 		}
 	}
-	return s.conn.execute(ctx, s.prepared, step == s.count-1)
+	return s.conn.execute(ctx, s.prepared, streaming)
 }
 
 // Close frees the statement.

@@ -65,9 +65,9 @@ func (c *Conn) Examine(ctx context.Context, statement sqltext.Statement, scope S
 }
 
 func (e *Examination) withFilesExamined(statement sqltext.Statement, rows int) (sqltext.Statement, error) {
-	changed := false
+	changed, mentionsFilename := false, statement.Mentions("filename")
 	text, err := statement.ChangeFileReads(func(read sqltext.FileRead) (*sqltext.FileChange, error) {
-		change, err := e.examine(read, rows, statement.Mentions("filename"))
+		change, err := e.examine(read, rows, mentionsFilename)
 		changed = changed || change != nil
 		return change, err
 	})
