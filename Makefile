@@ -3,9 +3,8 @@
 GOLANGCI_LINT := .build/bin/golangci-lint-2.15.0
 VENV := .build/venv/bin
 SERVERS := scripts/postgres.sh scripts/mysql.sh scripts/s3.sh
-BENCH := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned --keep .build/bench/postgres .build/bin/bench -bare .build/bin/bare
 
-.PHONY: build demo dist test test-install test-race test-race-quick test-faults test-soak test-random test-tpc test-mutations test-paimon fuzz lint bench bench-quick bench-programs python-env clean
+.PHONY: build demo dist test test-install test-race test-race-quick test-faults test-soak test-random test-tpc test-mutations test-paimon fuzz lint bench bench-data bench-page bench-quick bench-programs python-env clean
 
 build:
 	go build -o scant ./cmd/scant
@@ -80,15 +79,29 @@ lint: $(GOLANGCI_LINT) python-env
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
 
+# WORKLOAD=name,name runs only those.
+BIN := .build/bin
+TUNED := SCANT_PYTHON=$(CURDIR)/$(VENV)/python scripts/postgres.sh --tuned
+KEPT := $(TUNED) --keep .build/bench/postgres
+BENCH = $(BIN)/bench -bare $(BIN)/bare -workload '$(WORKLOAD)' $(BENCHFLAGS)
+
+# The page is written even if a workload fails, since the others have been saved.
 bench: bench-programs
 	scripts/peers-env.sh
-	$(BENCH) -peers $(CURDIR)/.build/peers -workload '$(WORKLOAD)'
+	$(KEPT) $(BENCH) -peers $(CURDIR)/.build/peers -results bench/results.json; status=$$?; $(MAKE) bench-page && exit $$status
+
+bench-data: bench-programs
+	scripts/peers-env.sh
+	$(KEPT) $(BENCH) -data
+
+bench-page:
+	go run ./bench/publish
 
 bench-quick: bench-programs
-	$(BENCH) -quick
+	$(TUNED) $(BENCH) -quick
 
 bench-programs: build python-env
-	go build -o .build/bin/ ./bench ./bench/bare
+	go build -o $(BIN)/ ./bench ./bench/bare
 
 python-env:
 	@scripts/python-env.sh

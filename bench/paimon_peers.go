@@ -1,86 +1,43 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
-	"sync"
-	"time"
+
+	"github.com/scant-sql/scant/bench/data"
+	"github.com/scant-sql/scant/bench/peer"
+	"github.com/scant-sql/scant/bench/race"
+	"github.com/scant-sql/scant/bench/rig"
+	"github.com/scant-sql/scant/bench/score"
 )
 
-// paimonPeers starts BenchReader.java and paimon_peer.py on one table. A request to
-// them is "count" or "totals" (see eventTotals), and then "limit" or "all".
-type paimonPeers struct {
-	ctx     context.Context
-	config  config
-	table   events
-	started []*child
-}
-
-func (p *paimonPeers) close() {
-	for _, started := range p.started {
-		started.close()
-	}
-}
-
-// readers returns those that read Paimon tables, and must give these totals.
-func (p *paimonPeers) readers(rows string, totals []string, javaWarmUps int) []rival {
-	java := exec.CommandContext(p.ctx, paimonWriter, "BenchReader", p.table.dir)
-	java.Env, java.Stderr = append(os.Environ(), "JAVA_OPTS=-XX:+UseParallelGC -Xms2g"), os.Stderr
-	return []rival{
-		{name: "Java Paimon", run: p.contender(java, rows, totals), warmUps: javaWarmUps},
-		{name: "pypaimon", run: p.contender(p.python("pypaimon", "pypaimon"), rows, totals)},
-		{name: "pypaimon-rust", run: p.contender(p.python("pypaimon", "pypaimon-rust"), rows, totals)},
-	}
-}
-
-// decoders returns those that only decode the data files, and must give these totals.
-func (p *paimonPeers) decoders(totals []string) []rival {
-	return []rival{
-		{name: "pyarrow only decoding", run: p.contender(p.python("parquet", "pyarrow"), "all", totals)},
-		{name: "Polars only decoding", run: p.contender(p.python("parquet", "polars"), "all", totals)},
-	}
-}
-
-func (p *paimonPeers) python(environment, name string) *exec.Cmd {
-	return script(p.ctx, filepath.Join(p.config.peers, environment, "bin", "python"), "paimon_peer.py", name, p.table.dir)
-}
-
-// contender checks the totals of a peer's rows once, and is then timed on only receiving them.
-func (p *paimonPeers) contender(cmd *exec.Cmd, rows string, totals []string) contender {
-	start := sync.OnceValues(func() (peer, error) {
-		if p.config.peers == "" {
-			return peer{}, errNoPeer
-		}
-		started, err := startChild(cmd)
-		if err != nil {
-			return peer{}, fmt.Errorf("%w: %w", errNoPeer, err)
-		}
-		p.started = append(p.started, started)
-		_, err = answering(totals, peer{started}.rows, "totals "+rows)()
-		return peer{started}, err
+// paimonReaders are BenchReader.java and paimon_peer.py, which must give these totals. A request
+// to them is "count" or "totals" (see [data.PaimonTotals]), and then the rows: "limit" or "all".
+func paimonReaders(b *rig.Bench, table data.PaimonTable, rows string, totals data.Totals, javaWarmUps int) []race.Contender {
+	java := peer.New(b, "Java Paimon", func() (*exec.Cmd, error) {
+		cmd := b.Command(data.PaimonScript, "BenchReader", table.Dir)
+		cmd.Env = append(cmd.Env, "JAVA_OPTS=-XX:+UseParallelGC -Xms2g")
+		_, err := b.Installed()
+		return cmd, err
 	})
-	return func() (time.Duration, error) {
-		reader, err := start()
-		if err != nil {
-			return 0, err
-		}
-		return answering(countIn(totals), reader.rows, "count "+rows)()
+	java.Silent = true
+	readers := []race.Contender{
+		receiving(java, rows, totals),
+		receiving(peer.Script(b, "pypaimon", "pypaimon", "paimon_peer.py", "pypaimon", table.Dir), rows, totals),
+		receiving(peer.Script(b, "pypaimon-rust", "pypaimon", "paimon_peer.py", "pypaimon-rust", table.Dir), rows, totals),
+		peer.Absent("Spark", "its Paimon connector could not be installed"),
 	}
+	readers[0].WarmUps = javaWarmUps
+	return readers
 }
 
-func countIn(totals []string) []string {
-	count, _, _ := strings.Cut(totals[0], "|")
-	return []string{count}
+// parquetDecoder only decodes the table's data files.
+func parquetDecoder(b *rig.Bench, table data.PaimonTable, name, id string) race.Contender {
+	p := peer.Script(b, name+" only decoding", "parquet", "paimon_peer.py", id, table.Dir)
+	return receiving(p, "all", table.Stored).As(p.Name, score.Limit)
 }
 
-// targeting gives rivals one target.
-func targeting(speed float64, target string, rivals []rival) []rival {
-	for i := range rivals {
-		rivals[i].speed, rivals[i].target = speed, target
-	}
-	return rivals
+// receiving checks the totals of a peer's rows once, and is timed on only receiving them.
+func receiving(p *peer.Peer, rows string, totals data.Totals) race.Contender {
+	return p.Contender(race.Answering(totals.Count(), p.Rows, "count "+rows)).
+		With(p.Probe(rig.Tree.Reads)).Checked(race.Asking(totals, p.Rows, "totals "+rows))
 }

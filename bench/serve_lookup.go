@@ -2,96 +2,127 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/scant-sql/scant/bench/data"
+	"github.com/scant-sql/scant/bench/peer"
+	"github.com/scant-sql/scant/bench/race"
+	"github.com/scant-sql/scant/bench/rig"
+	"github.com/scant-sql/scant/bench/score"
 )
 
 const (
-	lookUpSQL = "SELECT id, shop, price, weight, code, status, day FROM %s WHERE id = %v"
 	// lookUpsPerTurn keeps what one contender leaves running, such as a collector, from weighing on the next.
 	lookUpsPerTurn = 20
-	// lookUpWarmUps are turns. Spark's planner takes many queries to be compiled.
+	// lookUpWarmUps are turns. A JVM's planner takes many queries to be compiled.
 	lookUpWarmUps = 100
+	// lookUpKeys is more than any contender looks up, so each key is new to it.
+	lookUpKeys = 4000
 )
 
-// A finder returns the rows that have a key, in the form of database.rows.
-type finder func(key int) ([]string, error)
-
-func servedLookUp(ctx context.Context, c config) ([]outcome, error) {
-	s, err := serveSales(ctx, c, salesRows)
+func servedLookUp(b *rig.Bench) error {
+	d, server, err := serve(data.Sales(b, data.SaleRows))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer s.close()
-	spark := &sqlPeer{sqlEngine: sparkLookingUp, database: s.database, tables: layout{Keys: map[string]string{"sales": "id"}}}
-	defer spark.close()
-	ours := s.finder(s.through, "pg.sales")
-	sparks := func(key int) ([]string, error) { return spark.rows(fmt.Sprintf(lookUpSQL, "sales", key)) }
-	if err := s.checkPushed(ours); err != nil {
-		return nil, err
+	l, err := newLookUps(b, d, "id, shop, price, weight, code, status, day", "sales", data.SaleRows)
+	if err != nil {
+		return err
 	}
-	if err := s.checkPushed(sparks); err != nil && !errors.Is(err, errNoPeer) {
-		return nil, fmt.Errorf("%s: %w", spark.name, err)
+	direct, err := b.Client(d.URL)
+	if err != nil {
+		return err
 	}
-	measure := fmt.Sprintf("One row of %d by its key, through `scant serve`", c.sized(salesRows))
-	return raceRivals(measure, c.sized(51), s.lookingUp(ours),
-		rival{name: spark.name, run: s.lookingUp(sparks), warmUps: c.sized(lookUpWarmUps), speed: 10, target: "10× Spark"},
-		rival{name: "PostgreSQL directly", run: s.lookingUp(s.finder(s.direct, "sales"))})
+	contenders := []race.Contender{l.through(server)}
+	for _, engine := range []peer.SQLEngine{peer.SparkLookingUp, peer.Trino} {
+		p := engine.On(b, d, salesLayout)
+		c := p.Contender(l.turn(func(key int) ([]string, error) { return p.Rows(l.sql("", strconv.Itoa(key))) })).With(perLookUp)
+		c.WarmUps = lookUpWarmUps
+		contenders = append(contenders, c)
+	}
+	return b.Race(race.Race{
+		ID: "key", Title: fmt.Sprintf("One row of %s by its key, through `scant serve`", score.Count(b.Sized(data.SaleRows))), Rounds: 15,
+		Goals: []score.Goal{score.FasterThanPeers(10), moving(1)},
+	}, append(contenders, d.Limit("PostgreSQL directly", l.turn(l.prepared(direct, ""))).With(perLookUp))...)
 }
 
-// finder passes the key as a parameter of a statement that pgx keeps prepared.
-func (s *servedSales) finder(conn *pgx.Conn, table string) finder {
-	sql := fmt.Sprintf(lookUpSQL, table, "$1")
+// serve is [rig.Database.Serve] for the results of a function of package data.
+func serve(d *rig.Database, err error) (*rig.Database, *rig.Server, error) {
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := d.Serve()
+	return d, server, err
+}
+
+// lookUps are keys from all over a table, with PostgreSQL's answer for each.
+type lookUps struct {
+	bench          *rig.Bench
+	database       *rig.Database
+	columns, table string
+	keys           []int
+	answers        map[string]string
+}
+
+// A finder returns the rows that have a key.
+type finder func(key int) ([]string, error)
+
+func newLookUps(b *rig.Bench, d *rig.Database, columns, table string, rows int) (*lookUps, error) {
+	const stride = 7919
+	l := &lookUps{bench: b, database: d, columns: columns, table: table, answers: map[string]string{}}
+	var list []string
+	for i := range lookUpKeys {
+		l.keys = append(l.keys, 1+i*stride%b.Sized(rows))
+		list = append(list, strconv.Itoa(l.keys[i]))
+	}
+	found, err := d.Rows(l.sql("", "ANY (ARRAY["+strings.Join(list, ", ")+"])"))
+	for _, row := range found {
+		key, _, _ := strings.Cut(row, "|")
+		l.answers[key] = row
+	}
+	return l, err
+}
+
+func (l *lookUps) sql(prefix, key string) string {
+	return fmt.Sprintf("SELECT %s FROM %s%s WHERE id = %s", l.columns, prefix, l.table, key)
+}
+
+// through is Scant's contender.
+func (l *lookUps) through(server *rig.Server) race.Contender {
+	return inProcess(l.turn(l.prepared(server.Client, "src.")), server.Memory, l.database.Traffic, perLookUp)
+}
+
+// prepared passes the key as a parameter.
+func (l *lookUps) prepared(conn *pgx.Conn, prefix string) finder {
+	sql := l.sql(prefix, "$1")
 	return func(key int) ([]string, error) {
-		rows, _ := conn.Query(s.ctx, sql, pgx.QueryResultFormats{pgx.TextFormatCode}, key) // The rows hold the error.
+		rows, _ := conn.Query(l.bench.Ctx, sql, pgx.QueryResultFormats{pgx.TextFormatCode}, key) // The rows hold the error.
 		return pgx.CollectRows(rows, func(row pgx.CollectableRow) (string, error) {
 			return string(bytes.Join(row.RawValues(), []byte("|"))), nil
 		})
 	}
 }
 
-// checkPushed makes sure that a look-up takes one row from PostgreSQL.
-func (s *servedSales) checkPushed(find finder) error {
-	if _, err := find(1); err != nil { // A peer starts here.
-		return err
-	}
-	moved, err := s.movedBy(func() error { _, err := find(2); return err })
-	if err == nil && moved != 1 {
-		return fmt.Errorf("a look-up moved %d rows", moved)
-	}
-	return err
+// turn gives the mean time of some look-ups.
+func (l *lookUps) turn(find finder) race.Run {
+	done := 0
+	return race.Mean(lookUpsPerTurn, func() (time.Duration, error) {
+		key := l.keys[done%lookUpKeys]
+		done++
+		return race.Answering([]string{l.answers[strconv.Itoa(key)]}, func(string) ([]string, error) { return find(key) }, "")()
+	})
 }
 
-// lookingUp gives the mean time of a turn's look-ups. Each has a new key, and must give PostgreSQL's answer.
-func (s *servedSales) lookingUp(find finder) contender {
-	const stride = 7919
-	key := 0
-	return func() (time.Duration, error) {
-		var keys [lookUpsPerTurn]int
-		var answers [lookUpsPerTurn][]string
-		start := time.Now()
-		for i := range keys {
-			key = (key + stride) % s.sized(salesRows)
-			keys[i] = 1 + key
-			var err error
-			if answers[i], err = find(keys[i]); err != nil {
-				return 0, err
-			}
-		}
-		elapsed := time.Since(start)
-		for i, got := range answers {
-			want, err := s.rows(fmt.Sprintf(lookUpSQL, "sales", keys[i]))
-			if err != nil {
-				return 0, err
-			}
-			if sameRows(got, want) != nil {
-				return 0, fmt.Errorf("the answer is %q, and must be %q", got, want)
-			}
-		}
-		return elapsed / lookUpsPerTurn, nil
+// perLookUp is the probe that turns a turn's traffic into that of one look-up, rounded up.
+func perLookUp(entry *score.Entry, run func() error) error {
+	err := run()
+	for _, figure := range []*int64{&entry.Source.Rows, &entry.Source.Bytes, &entry.Source.Requests} {
+		*figure = (*figure + lookUpsPerTurn - 1) / lookUpsPerTurn
 	}
+	return err
 }

@@ -9,12 +9,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/scant-sql/scant/bench/data"
+	"github.com/scant-sql/scant/bench/race"
+	"github.com/scant-sql/scant/bench/rig"
+	"github.com/scant-sql/scant/bench/score"
 )
 
-const (
-	servedRows = 1_000_000
-	streamSQL  = "SELECT id, shop, price, weight, code, status, day, sold FROM "
-)
+const streamSQL = "SELECT id, shop, price, weight, code, status, day, sold FROM "
 
 // A sale is a row as a program would hold it.
 type sale struct {
@@ -26,32 +28,36 @@ type sale struct {
 	day, sold    time.Time
 }
 
-func servedStream(ctx context.Context, c config) ([]outcome, error) {
-	s, err := serveSales(ctx, c, servedRows)
+func servedStream(b *rig.Bench) error {
+	const limit = "PostgreSQL directly"
+	d, server, err := serve(data.Sales(b, data.ServedSaleRows))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer s.close()
-	var outcomes []outcome
+	direct, err := b.Client(d.URL)
+	if err != nil {
+		return err
+	}
+	rows := b.Sized(data.ServedSaleRows)
 	for format, name := range []string{pgx.TextFormatCode: "text", pgx.BinaryFormatCode: "binary"} {
-		ours := saleReader{ctx, s.through, "pg.sales", int16(format), c.sized(servedRows)}
-		theirs := saleReader{ctx, s.direct, "sales", int16(format), c.sized(servedRows)}
-		got, ourErr := ours.digest()
-		want, theirErr := theirs.digest()
-		if err := errors.Join(ourErr, theirErr); err != nil {
-			return nil, err
-		} else if got != want {
-			return nil, fmt.Errorf("the rows in %s differ from PostgreSQL's", name)
+		ours := saleReader{b.Ctx, server.Client, "src.sales", int16(format), rows}
+		theirs := saleReader{b.Ctx, direct, "sales", int16(format), rows}
+		check := func() error {
+			got, ourErr := ours.digest()
+			want, theirErr := theirs.digest()
+			if err := errors.Join(ourErr, theirErr); err != nil || got == want {
+				return err
+			}
+			return fmt.Errorf("%w: the rows differ from PostgreSQL's", race.ErrWrong)
 		}
-		measure := fmt.Sprintf("%d rows of 8 columns through `scant serve`, in %s", c.sized(servedRows), name)
-		raced, err := raceRivals(measure, c.sized(15), ours.reading(),
-			rival{name: "PostgreSQL directly", run: theirs.reading(), speed: 0.7, target: "0.7× PostgreSQL"})
-		if err != nil {
-			return nil, err
+		if err := b.Race(race.Race{
+			ID: name, Title: fmt.Sprintf("%s rows of 8 columns through `scant serve`, in %s", score.Count(rows), name), Rounds: 7,
+			Goals: []score.Goal{score.Faster(0.7, limit)},
+		}, inProcess(ours.reading(), server.Memory, d.Traffic).Checked(check), d.Limit(limit, theirs.reading())); err != nil {
+			return err
 		}
-		outcomes = append(outcomes, raced...)
 	}
-	return outcomes, nil
+	return nil
 }
 
 // A saleReader has pgx scan every value of a table, which must have so many rows.
@@ -78,8 +84,8 @@ func (r saleReader) each(use func(*sale)) error {
 	return err
 }
 
-func (r saleReader) reading() contender {
-	return timed(func() error { return r.each(func(*sale) {}) })
+func (r saleReader) reading() race.Run {
+	return race.Timed(func() error { return r.each(func(*sale) {}) })
 }
 
 // digest covers every value, and not the order of the rows.

@@ -2,33 +2,27 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"time"
+
+	"github.com/scant-sql/scant/bench/race"
+	"github.com/scant-sql/scant/bench/rig"
+	"github.com/scant-sql/scant/bench/score"
 )
 
-func startup(ctx context.Context, c config) ([]outcome, error) {
-	timings, err := race(c.sized(101),
-		firstRow(ctx, `{"one":1}`, c.scant, "query", "--format", "jsonl", "SELECT 1 AS one"),
-		firstRow(ctx, "1", c.bare))
-	if err != nil {
-		return nil, err
-	}
-	ratio := timings[0].over(timings[1])
-	return []outcome{{
-		measure: "Start-up to the first row of `SELECT 1`",
-		scant:   timings[0].String(), peer: timings[1].String() + ", a bare Go program that opens DuckDB",
-		result: fmt.Sprintf("%.2f×", ratio), target: "within 1.5×", met: ratio <= 1.5,
-	}}, nil
+func startup(b *rig.Bench) error {
+	const bare = "a bare Go program that opens DuckDB"
+	ours := func() *exec.Cmd { return b.Command(b.Scant, "query", "--format", "jsonl", "SELECT 1 AS one") }
+	return b.Race(
+		race.Race{ID: "select-1", Title: "Start-up to the first row of `SELECT 1`", Rounds: 51, Goals: []score.Goal{score.Within(1.5, bare)}},
+		rig.Process("Scant", score.Scant, ours, firstLine(`{"one":1}`)),
+		rig.Process(bare, score.Limit, func() *exec.Cmd { return b.Command(b.Bare) }, firstLine("1")))
 }
 
-// firstRow times a process from its start to its first line, which must be want.
-func firstRow(ctx context.Context, want, program string, args ...string) contender {
-	return func() (time.Duration, error) {
-		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Stderr = os.Stderr
+// firstLine times a process from its start to its first line, which must be want.
+func firstLine(want string) func(*exec.Cmd) (time.Duration, error) {
+	return func(cmd *exec.Cmd) (time.Duration, error) {
 		out, err := cmd.StdoutPipe()
 		if err != nil {
 			return 0, err
@@ -44,7 +38,7 @@ func firstRow(ctx context.Context, want, program string, args ...string) contend
 			return 0, err
 		}
 		if lines.Text() != want {
-			return 0, fmt.Errorf("%s printed %q, not %q", program, lines.Text(), want)
+			return 0, fmt.Errorf("%w: it printed %q, not %q", race.ErrWrong, lines.Text(), want)
 		}
 		return elapsed, nil
 	}

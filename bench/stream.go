@@ -1,47 +1,76 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/scant-sql/scant/bench/data"
+	"github.com/scant-sql/scant/bench/race"
+	"github.com/scant-sql/scant/bench/rig"
+	"github.com/scant-sql/scant/bench/score"
+	"github.com/scant-sql/scant/internal/sqltext"
 )
 
-// eventsSetup replaces the table that another workload, or an earlier run, has left.
-func eventsSetup(rows int) string {
-	return fmt.Sprintf(`DROP TABLE IF EXISTS events;
-		CREATE UNLOGGED TABLE events AS SELECT i::bigint AS id, i %% 1000 AS kind, 'event number ' || i AS label,
-		DATE '2020-01-01' + i %% 1500 AS day, (i %% 100000 / 100.0)::numeric(10, 2) AS amount FROM generate_series(1, %d) i`, rows)
+// alone is the LongRun of a race whose runs take seconds, and which is about memory.
+const alone = time.Nanosecond
+
+func stream(b *rig.Bench) error {
+	contenders, err := atTwoSizes(data.EventRows, func(rows int) (race.Contender, error) {
+		d, err := data.Events(b, rows)
+		if err != nil {
+			return race.Contender{}, err
+		}
+		want, err := d.CSV("events")
+		query := func() *exec.Cmd { return b.Query(d.URL, "FROM src.events") }
+		return rig.Process("Scant", score.Scant, query, rig.Printing(want)).With(d.Traffic), err
+	})
+	if err != nil {
+		return err
+	}
+	return b.Race(race.Race{
+		ID: "csv", Title: score.Count(b.Sized(data.EventRows)) + " rows from PostgreSQL to a pipe as CSV", LongRun: alone,
+		Goals: []score.Goal{score.PeakUnder(300), linear, flatMemory},
+	}, contenders...)
 }
 
-func streamMemory(ctx context.Context, c config) ([]outcome, error) {
-	rows := c.sized(20_000_000)
-	server, err := load(ctx, c, eventsSetup(rows))
+func export(b *rig.Bench) error {
+	const totals = `SELECT concat_ws(' ', count(*), sum(id), sum(kind), sum(length(label)),
+		sum(day - DATE '2020-01-01'), sum(amount::DECIMAL(10, 2))) AS totals FROM `
+	dir, err := b.TempDir()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { _ = server.Close(ctx) }()
-	want, got := sha256.New(), sha256.New()
-	if _, err := server.CopyTo(ctx, want, "COPY events TO STDOUT (FORMAT csv, HEADER)"); err != nil {
-		return nil, err
+	wants := map[int][]string{}
+	for _, format := range []string{"parquet", "csv", "json"} {
+		path := filepath.Join(dir, "events."+format)
+		contenders, err := atTwoSizes(data.EventRows, func(rows int) (race.Contender, error) {
+			d, err := data.Events(b, rows)
+			if err == nil && wants[rows] == nil {
+				wants[rows], err = d.Rows(totals + "events")
+			}
+			if err != nil {
+				return race.Contender{}, err
+			}
+			command := func() *exec.Cmd { return b.Query(d.URL, "COPY src.events TO "+sqltext.QuoteString(path)) }
+			readBack := func() error {
+				_, err := rig.Answering(wants[rows])(b.Query(d.URL, totals+sqltext.QuoteString(path)))
+				return errors.Join(err, os.Remove(path))
+			}
+			return rig.Process("Scant", score.Scant, command, rig.Finishing).With(d.Traffic).Checked(readBack), nil
+		})
+		if err != nil {
+			return err
+		}
+		if err := b.Race(race.Race{
+			ID: format, Title: fmt.Sprintf("`COPY` of %s rows from PostgreSQL to `.%s`", score.Count(b.Sized(data.EventRows)), format), LongRun: alone,
+			Goals: []score.Goal{score.PeakUnder(300), linear, flatMemory},
+		}, contenders...); err != nil {
+			return err
+		}
 	}
-
-	cmd := exec.CommandContext(ctx, c.scant, "query", "--attach", "pg="+c.postgres, "--format", "csv", "FROM pg.events")
-	cmd.Stdout, cmd.Stderr = got, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(got.Sum(nil), want.Sum(nil)) {
-		return nil, errors.New("the CSV differs from PostgreSQL's own")
-	}
-
-	megabytes := peakMegabytes(cmd.ProcessState)
-	return []outcome{{
-		measure: fmt.Sprintf("Peak memory, %d rows from PostgreSQL to a pipe as CSV", rows),
-		scant:   fmt.Sprintf("%.0f MB", megabytes), peer: "none",
-		result: fmt.Sprintf("%.0f MB", megabytes), target: "under 300 MB", met: megabytes < 300,
-	}}, nil
+	return nil
 }

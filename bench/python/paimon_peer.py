@@ -122,6 +122,7 @@ def main(peer: str, table: str) -> None:
         database.mkdir()
         (database / "events").symlink_to(Path(table).resolve())
         read = PEERS[peer](Path(warehouse))
+        print(flush=True)
         for request in sys.stdin:
             measure, rows = request.split()
             answer = add(read(rows == "limit", {"count": count, "totals": totals}[measure]))

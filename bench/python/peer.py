@@ -2,8 +2,8 @@
 
     peer.py spark|sail TABLE ROWS PARTITIONS PATH
 
-Each line of the input is a query of the view "products". Each line of the output
-is its answer: a JSON list of rows, whose values are joined by "|".
+It prints an empty line when it is ready. Each line of the input is then a query of the
+view "products", and is answered by a JSON list of rows, whose values are joined by "|".
 """
 
 import json
@@ -58,6 +58,7 @@ def main(engine: str, table: str, rows: str, partitions: str, path: str) -> None
     session.dataSource.register(products.SOURCES[table])
     frame = session.read.format(table).options(rows=rows, partitions=partitions, path=path).load()
     frame.createOrReplaceTempView("products")
+    print(file=answers, flush=True)
     for query in sys.stdin:
         answer = ["|".join(map(show, row)) for row in session.sql(query).collect()]
         print(json.dumps(answer), file=answers, flush=True)

@@ -1,19 +1,22 @@
 """Runs SQL over PostgreSQL and local files in one of Scant's peers.
 
-    sql_peer.py scanner|adbc|spark-partitioned|spark-pushing|spark-lookup LAYOUT JDBC_JAR
+    sql_peer.py scanner|adbc|spark-partitioned|spark-pushing|spark-lookup|trino LAYOUT PEERS CAP
 
 LAYOUT is JSON: "keys" gives an integer column for each table in the database that
-SCANT_TEST_POSTGRES names, and "files" the path of each other table.
+SCANT_TEST_POSTGRES names, and "files" the path of each other table. PEERS is the folder
+that scripts/peers-env.sh makes.
 
 The first line of the output is empty, or says why the engine cannot run. Then each
 line of the input is a query, or "receive TABLE" to read a table and drop its rows.
-Each is answered by a JSON list of rows, whose values are joined by "|".
+Each is answered by a JSON list of rows, whose values are joined by "|", or by null if Spark
+or Trino cut it short after CAP seconds.
 """
 
 import json
 import os
 import re
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
@@ -115,9 +118,12 @@ class ADBC:
 class Spark:
     """Spark's JDBC catalog with every pushdown on. It pushes joins only of tables read whole."""
 
-    def __init__(self, url: str, keys: Names, files: Names, jar: str, partitioned: bool) -> None:
+    def __init__(
+        self, url: str, keys: Names, files: Names, peers: str, cap: float, partitioned: bool
+    ) -> None:
         from peer import start_spark
 
+        self.cap, jar = cap, f"{peers}/jdbc/postgresql.jar"
         if not os.path.exists(jar):
             raise LookupError("the JDBC driver is not installed")
         address, cores = urlsplit(url), os.cpu_count() or 1
@@ -170,9 +176,24 @@ class Spark:
             file.createOrReplaceTempView(name)
 
     def query(self, sql: str) -> Rows:
-        frame = self.spark.sql(sql)
-        # To sort without a limit, Spark runs the input twice: first to sample it.
-        return list((frame.limit(MAX_SORTED_ROWS) if "ORDER BY" in sql else frame).collect())
+        late = threading.Event()
+
+        def cut_short() -> None:
+            late.set()
+            self.spark.sparkContext.cancelAllJobs()
+
+        timer = threading.Timer(self.cap, cut_short)
+        timer.start()
+        try:
+            frame = self.spark.sql(sql)
+            # To sort without a limit, Spark runs the input twice: first to sample it.
+            return list((frame.limit(MAX_SORTED_ROWS) if "ORDER BY" in sql else frame).collect())
+        except Exception as error:
+            if late.is_set():
+                raise TimeoutError from error
+            raise
+        finally:
+            timer.cancel()
 
     def receive(self, table: str) -> None:
         self.spark.table(table).write.format("noop").mode("overwrite").save()
@@ -184,8 +205,8 @@ class SparkLookUp(Spark):
     PySpark's collect() opens a socket for each answer, which a server would not.
     """
 
-    def __init__(self, url: str, keys: Names, files: Names, jar: str) -> None:
-        super().__init__(url, keys, files, jar, partitioned=False)
+    def __init__(self, url: str, keys: Names, files: Names, peers: str, cap: float) -> None:
+        super().__init__(url, keys, files, peers, cap, partitioned=False)
         # Neither pays for itself on one row.
         self.spark.conf.set("spark.sql.adaptive.enabled", "false")
         self.spark.conf.set("spark.sql.codegen.wholeStage", "false")
@@ -194,7 +215,24 @@ class SparkLookUp(Spark):
         return [[row.mkString("|")] for row in self.spark._jsparkSession.sql(sql).collect()]
 
 
-def main(name: str, layout: str, jar: str) -> None:
+def open_trino(url: str, keys: Names, files: Names, peers: str, cap: float) -> Engine:
+    from trino_peer import Trino
+
+    return Trino(url, keys, files, peers, cap)
+
+
+def answer(engine: Engine, request: str) -> list[str] | None:
+    try:
+        if request.startswith("receive "):
+            engine.receive(request.split()[1])
+            return []
+        rows = engine.query(request)
+    except TimeoutError:
+        return None
+    return ["|".join("(null)" if value is None else str(value) for value in row) for row in rows]
+
+
+def main(name: str, layout: str, peers: str, cap: str) -> None:
     # Whatever else an engine prints must not pass for an answer.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
@@ -205,9 +243,10 @@ def main(name: str, layout: str, jar: str) -> None:
     engines: dict[str, Callable[[], Engine]] = {
         "scanner": lambda: Scanner(*data),
         "adbc": lambda: ADBC(*data),
-        "spark-partitioned": lambda: Spark(*data, jar, partitioned=True),
-        "spark-pushing": lambda: Spark(*data, jar, partitioned=False),
-        "spark-lookup": lambda: SparkLookUp(*data, jar),
+        "spark-partitioned": lambda: Spark(*data, peers, float(cap), partitioned=True),
+        "spark-pushing": lambda: Spark(*data, peers, float(cap), partitioned=False),
+        "spark-lookup": lambda: SparkLookUp(*data, peers, float(cap)),
+        "trino": lambda: open_trino(*data, peers, float(cap)),
     }
     try:
         engine = engines[name]()
@@ -216,15 +255,7 @@ def main(name: str, layout: str, jar: str) -> None:
         return
     print(file=answers)
     for line in sys.stdin:
-        rows: Rows = []
-        if line.startswith("receive "):
-            engine.receive(line.split()[1])
-        else:
-            rows = engine.query(line)
-        print(
-            json.dumps(["|".join("(null)" if v is None else str(v) for v in row) for row in rows]),
-            file=answers,
-        )
+        print(json.dumps(answer(engine, line)), file=answers)
 
 
 if __name__ == "__main__":

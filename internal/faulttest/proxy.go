@@ -58,15 +58,24 @@ type Turn struct {
 // Start returns a healthy proxy for a host and port. It stops when the test ends.
 func Start(t testing.TB, target string) *Proxy {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	p, err := Listen(target)
 	if err != nil {
 		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	return p
+}
+
+// Listen is Start for a program, which must close the proxy itself.
+func Listen(target string) (*Proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
 	}
 	p := &Proxy{Address: listener.Addr().String(), target: target, listener: listener, links: map[*link]bool{}}
 	p.changed = sync.NewCond(&p.mu)
 	p.relays.Go(p.accept)
-	t.Cleanup(p.Close)
-	return p
+	return p, nil
 }
 
 // Before starts a proxy for the server in a URL, and returns the URL that leads through it.
