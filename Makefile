@@ -98,7 +98,9 @@ bench-page:
 	go run ./bench/publish
 
 bench-quick: bench-programs
-	$(TUNED) $(BENCH) -quick
+	rm -f $(BIN)/quick.json
+	$(TUNED) $(BENCH) -quick -results $(BIN)/quick.json
+	go run ./bench/publish -results $(BIN)/quick.json -to $(BIN)/quick
 
 bench-programs: build python-env
 	go build -o $(BIN)/ ./bench ./bench/bare

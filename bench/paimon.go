@@ -30,8 +30,8 @@ func attachPaimon(b *rig.Bench, rows int) (data.PaimonTable, *rig.Session, error
 
 // reading checks the totals of a query's rows once, and is timed on only receiving them.
 func reading(b *rig.Bench, s *rig.Session, sql string, totals data.Totals) race.Contender {
-	return s.Contender(race.Answering(totals.Count(), s.CountReceived, sql)).
-		With(b.Self().Reads).Checked(race.Asking(totals, s.Rows, data.PaimonTotals(sql)))
+	return inProcess(race.Answering(totals.Count(), s.CountReceived, sql), b.Self().Reads).
+		Checked(race.Asking(totals, s.Rows, data.PaimonTotals(sql)))
 }
 
 func paimonLimit(b *rig.Bench) error {
@@ -54,7 +54,7 @@ func paimonLimit(b *rig.Bench) error {
 	return b.Race(
 		race.Race{ID: "limit", Title: fmt.Sprintf("`LIMIT 10` on %s", table), Rounds: 11, Goals: []score.Goal{score.FasterThanPeers(3), fewBytes, flat}},
 		append([]race.Contender{
-			reading(b, s, tenEvents, table.First), reading(b, onTenth, tenEvents, tenth.First).As(score.Tenth, score.Baseline),
+			reading(b, s, tenEvents, table.First).With(b.Self().Memory), reading(b, onTenth, tenEvents, tenth.First).As(score.Tenth, score.Baseline),
 		}, paimonReaders(b, table, "limit", table.First, 15)...)...)
 }
 
@@ -68,7 +68,7 @@ func paimonMerge(b *rig.Bench) error {
 		ID: "merge", Title: fmt.Sprintf("The full merge of %s", table), Rounds: 5,
 		Goals: []score.Goal{score.FasterThanPeers(2), score.WithinFastest(1.5, score.Limit, "the fastest decoder")},
 	}, slices.Concat(
-		[]race.Contender{reading(b, s, allEvents, table.Merged)}, paimonReaders(b, table, "all", table.Merged, 0),
+		[]race.Contender{reading(b, s, allEvents, table.Merged).With(b.Self().Memory)}, paimonReaders(b, table, "all", table.Merged, 0),
 		[]race.Contender{parquetDecoder(b, table, "pyarrow", "pyarrow"), parquetDecoder(b, table, "Polars", "polars"), duckDB})...)
 }
 

@@ -2,6 +2,11 @@
 // bench/results.json keeps and bench/publish turns into a page.
 package score
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Result is one run of one workload.
 type Result struct {
 	Date     string     `json:"date"`
@@ -104,15 +109,19 @@ func (m *Measure) Entry(engine string) *Entry {
 	return nil
 }
 
+// Ranked returns the entries of a role that ran, from the fastest.
+func (m *Measure) Ranked(role Role) []*Entry {
+	ranked := slices.DeleteFunc(slices.Clone(m.Entries), func(e *Entry) bool { return e.Role != role || e.Speed == 0 })
+	slices.SortStableFunc(ranked, func(a, b *Entry) int { return cmp.Compare(a.Speed, b.Speed) })
+	return ranked
+}
+
 // Fastest returns the fastest entry of a role, or nil if none ran.
 func (m *Measure) Fastest(role Role) *Entry {
-	var fastest *Entry
-	for _, e := range m.Entries {
-		if e.Role == role && e.Speed > 0 && (fastest == nil || e.Speed < fastest.Speed) {
-			fastest = e
-		}
+	if ranked := m.Ranked(role); len(ranked) > 0 {
+		return ranked[0]
 	}
-	return fastest
+	return nil
 }
 
 // TimeGrowth is Scant's time as a multiple of its time on a [Tenth], or zero if that did not run.
