@@ -153,13 +153,14 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		return blame(err)
 	}
 	env := sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates}
+	env.Parse = func(sql string) (string, error) { return q.conn.duck.Parse(q.ctx, sql) }
 	env.Settings = sync.OnceValue(func() sqltree.Settings { return q.conn.duck.Settings(q.ctx) })
 	if q.explained {
 		env.ColumnNames = func(statement string) []string { return q.conn.duck.ColumnNames(q.ctx, statement) }
 	}
 	tree, err := sqltree.Lift(exported, env)
 	if err != nil {
-		return err, nil
+		return err, context.Cause(q.ctx)
 	}
 	filters, err := pushdown.Negotiate(q.ctx, tree.Root, q.conn.disabled)
 	if err != nil {

@@ -89,6 +89,29 @@ func TestLargeStatementsKeepTheirPushdown(t *testing.T) {
 	}
 }
 
+// A long list is kept from DuckDB's tokenizer, and its integers from the parser of the export.
+func TestLongListsKeepTheirValues(t *testing.T) {
+	c := open(t, sources{"src": sqliteSource(t, shop...)})
+	c.exec(shop...)
+	numbers := chained("%d1, -%d2", ", ", 300)
+	rows := "(VALUES " + chained("(CAST(%d AS BIGINT))", ", ", 200) + ")"
+	for _, query := range []string{
+		"SELECT id FROM src.orders WHERE id - 900 IN (" + numbers + ") AND uid::INT IN (" + numbers + ")",
+		"SELECT id, id IN (" + numbers + ", NULL, 2, 9223372036854775807) AS found FROM src.orders",
+		"SELECT id FROM src.orders WHERE amount NOT IN (" + numbers + ", 0.25) AND id::HUGEINT - 5 IN (" + numbers + ")",
+		"SELECT id FROM src.orders WHERE id IN (" + numbers + ", (SELECT max(id) FROM src.cities))",
+		"SELECT id FROM src.users WHERE name IN (" + chained("'user%d0'", ", ", 600) + ")",
+		"SELECT id FROM src.orders WHERE id IN (SELECT 0 IN (" + numbers + ") FROM src.cities)",
+		"SELECT n, name FROM " + rows + " v(n) LEFT JOIN src.cities ON id = n",
+		"SELECT name || '" + rows + `' AS "` + rows + `" FROM src.cities, ` + rows,
+	} {
+		c.wantAnswer(query, native(query))
+		c.wantPlan(query, "Scan src.", "!run as written")
+	}
+	c.wantPlan("FROM src.orders WHERE id IN ("+numbers+")", "PushedFilters: [id IN (1, -2, 11, -12,")
+	c.wantError("FROM src.orders WHERE id IN ("+numbers+" 1)", "syntax error")
+}
+
 func TestWorkPastTheMemoryLimitSpills(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)

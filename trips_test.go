@@ -34,6 +34,26 @@ func TestRoundTripsBeforeTheFirstRow(t *testing.T) {
 	})
 }
 
+func TestOneMissingTableAmongSeveralIsNamed(t *testing.T) {
+	eachDatabase(t, shop, func(t *testing.T, c client) {
+		c.wantError("FROM src.users, src.ordres, src.cities", `"ordres"`, `did you mean "orders"`)
+		wantRows(t, "other spellings", c.rows("SELECT count(*) FROM src.USERS, src.cities, src.Cities b"), []string{"5000"})
+	})
+}
+
+func TestANameThatTheServerCannotHoldSpoilsNoOtherLookUp(t *testing.T) {
+	source, err := postgres.New(pgtest.EncodedDatabase(t, "LATIN1", shop...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := open(t, sources{"src": source})
+	for range 3 { // The look-ups are prepared in the second.
+		c.wantError(`FROM src.users, src."日本"`, `no such table: "日本"`)
+		c.wantError(`FROM src."日本", src.users`, `no such table: "日本"`)
+		wantRows(t, "the others", c.rows("SELECT count(*) FROM src.users, src.cities"), []string{"1000"})
+	}
+}
+
 // wantTrips counts each query's second run on a new source, which is the first on an open connection.
 func wantTrips(t *testing.T, proxy *faulttest.Proxy, connect func() (connector.Source, error), want map[string]int) {
 	t.Helper()

@@ -96,6 +96,9 @@ func (r *verifyRunner) open(ctx context.Context, statement sqltext.Statement) (_
 
 	subject := verify.Subject{SQL: q.statement.Text()} // This names the copies of any pipes.
 	exported, err := r.conn.duck.Export(ctx, sql)
+	if err == nil {
+		exported, err = r.conn.duck.Parse(ctx, exported)
+	}
 	if err != nil && strings.Contains(err.Error(), "read-only mode") {
 		return verify.Subject{}, refuseToVerify("changes a sequence or a table")
 	}

@@ -129,7 +129,7 @@ func (p listingPartition) fill(ctx context.Context, builder *array.RecordBuilder
 		return err
 	}
 	if p.kind == Schemata {
-		for _, schema := range Schemas(listing) {
+		for _, schema := range schemasOf(listing) {
 			appendRow(builder, p.source.Name, schema)
 		}
 		return nil

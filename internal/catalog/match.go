@@ -62,8 +62,8 @@ func suggest(want connector.TableName, listing connector.Catalog) string {
 	return "it has " + strings.Join(names, ", ")
 }
 
-// Schemas returns the default schema and those that hold a table.
-func Schemas(listing connector.Catalog) []string {
+// schemasOf returns the default schema and those that hold a table.
+func schemasOf(listing connector.Catalog) []string {
 	var schemas []string
 	if listing.DefaultSchema != "" {
 		schemas = append(schemas, listing.DefaultSchema)
@@ -77,7 +77,7 @@ func Schemas(listing connector.Catalog) []string {
 
 // MatchSchema returns a schema's name as the source spells it.
 func MatchSchema(want string, listing connector.Catalog) (string, error) {
-	schemas := Schemas(listing)
+	schemas := schemasOf(listing)
 	nearest, ok := Nearest(want, schemas)
 	switch {
 	case slices.Contains(schemas, want):

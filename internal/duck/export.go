@@ -8,15 +8,10 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
-// Export binds and optimises a query, and returns its plan as a tree of plain SQL
-// in JSON. The plan has local tables' statistics baked in, so it holds only within
-// the transaction that made it.
+// Export binds and optimises a query, and returns its plan as plain SQL. The plan has
+// local tables' statistics baked in, so it holds only within the transaction that made it.
 func (c *Conn) Export(ctx context.Context, query string) (string, error) {
-	sql, err := c.explained(ctx, "EXPLAIN (SQL) "+query)
-	if err != nil {
-		return "", err
-	}
-	return c.Parse(ctx, sql)
+	return c.explained(ctx, "EXPLAIN (SQL) "+query)
 }
 
 // explained runs an EXPLAIN, and returns the text of its plan.
@@ -40,12 +35,12 @@ func (c *Conn) explained(ctx context.Context, explain string) (string, error) {
 	return strings.Clone(batch.Column(1).ValueStr(int(batch.NumRows()) - 1)), nil
 }
 
-// Render turns a tree like Export's back into SQL.
+// Render turns a tree like Parse's back into SQL.
 func (c *Conn) Render(ctx context.Context, tree string) (string, error) {
 	return c.queryText(ctx, `SELECT "system".main.json_deserialize_sql($1::VARCHAR)`, tree)
 }
 
-// ColumnNames binds a tree like Export's, and returns its columns' names, or none if it does not bind.
+// ColumnNames binds a tree like Parse's, and returns its columns' names, or none if it does not bind.
 func (c *Conn) ColumnNames(ctx context.Context, tree string) []string {
 	sql, err := c.Render(ctx, tree)
 	if err != nil {

@@ -10,6 +10,8 @@ const (
 	shallowDepth = 6
 	// maxPieceDepth bounds what is left of brackets that have no stand-in.
 	maxPieceDepth = 12
+	// longList is the count of tokens from which it pays not to show it an IN list.
+	longList = 1000
 )
 
 // A Tokenizer is DuckDB's. It tells only words from signs and literals after a syntax error.
@@ -24,7 +26,7 @@ func Tokenize(script string, tokenizer Tokenizer) ([]Token, error) {
 	if err != nil {
 		return nil, err
 	}
-	deepest := 0
+	deepest, hasLongList := 0, false
 	for _, statement := range Split(script, tokens) {
 		depth, balanced, err := statement.measure()
 		if err != nil {
@@ -34,8 +36,11 @@ func Tokenize(script string, tokenizer Tokenizer) ([]Token, error) {
 			return tokens, nil // The parser will say what is wrong.
 		}
 		deepest = max(deepest, depth)
+		for i := range statement.tokens {
+			hasLongList = hasLongList || balanced && statement.opensLongList(i)
+		}
 	}
-	if deepest <= shallowDepth {
+	if deepest <= shallowDepth && !hasLongList {
 		return tokenizer(script)
 	}
 	tokens = slices.DeleteFunc(tokens, func(t Token) bool { return t.Kind == Comment })
@@ -49,6 +54,12 @@ func Tokenize(script string, tokenizer Tokenizer) ([]Token, error) {
 	}
 	c.classify("", whole)
 	return tokens, c.err
+}
+
+// opensLongList reports whether a token is the bracket of an IN list that starts with many plain values.
+func (s Statement) opensLongList(i int) bool {
+	return s.at(i).Text == "(" && s.at(i-1).is("in") && i+longList < len(s.tokens) &&
+		!slices.ContainsFunc(s.tokens[i+1:i+longList], func(t Token) bool { return bracket(t) != 0 })
 }
 
 // lex returns a script's tokens without their parts in the grammar, in linear time.
@@ -119,7 +130,7 @@ func (c *classifier) group() piece {
 	case form == joinedTables:
 		c.classify("FROM", inside)
 		inside = piece{parts: []part{{standIn: "a CROSS JOIN b"}}}
-	case inside.depth+1 >= shallowDepth/2:
+	case inside.depth+1 >= shallowDepth/2, c.opensLongList(first):
 		if text := c.standInFor(first, c.next); text != "" {
 			inside = piece{parts: []part{{standIn: text}}}
 		} else if inside.depth >= maxPieceDepth && c.err == nil {

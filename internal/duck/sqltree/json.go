@@ -9,7 +9,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/scant-sql/scant/internal/plan"
 )
@@ -184,27 +183,6 @@ func outputs(ref object) []plan.ColumnID {
 		ids = append(ids, plan.ColumnID{Table: ref.text("alias"), Name: name})
 	}
 	return ids
-}
-
-// decodeExport leaves out each node's place in the text, which nothing reads and is a third of the JSON.
-func decodeExport(serialized string) (document object, err error) {
-	const digits = "0123456789"
-	var kept bytes.Buffer
-	kept.Grow(len(serialized))
-	for found := true; found; {
-		var before string
-		// This is no part of a string, in which the quotes would be escaped.
-		before, serialized, found = strings.Cut(serialized, `,"query_location":`)
-		kept.WriteString(before)
-		serialized = strings.TrimLeft(serialized, digits)
-		if rest, ok := strings.CutPrefix(serialized, `,"query_location_length":`); ok {
-			serialized = strings.TrimLeft(rest, digits)
-		}
-	}
-	decoder := json.NewDecoder(&kept)
-	decoder.UseNumber()
-	err = decoder.Decode(&document)
-	return document, err
 }
 
 func encode(document object) (string, error) {

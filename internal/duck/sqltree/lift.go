@@ -16,6 +16,8 @@ const ScanFunction = "scant_scan"
 
 // Env is what lifting needs from the engine.
 type Env struct {
+	// Parse returns what json_serialize_sql does.
+	Parse func(sql string) (string, error)
 	// Scan returns a new plan of the scan call with these arguments, and the sample
 	// that the call asks for, if any.
 	Scan func(target, arguments string) (*plan.Scan, *connector.TableSample, error)
@@ -67,8 +69,8 @@ type Tree struct {
 	hoisted []any
 }
 
-// Lift reads the output of json_serialize_sql for an exported statement.
-func Lift(serialized string, env Env) (*Tree, error) {
+// Lift reads an exported statement.
+func Lift(exported string, env Env) (*Tree, error) {
 	t := &Tree{
 		env: env, declared: map[plan.ColumnID]bool{}, bareNames: map[string]bool{},
 		names: map[plan.ColumnID]columnName{}, ctes: map[string]*cte{},
@@ -76,7 +78,7 @@ func Lift(serialized string, env Env) (*Tree, error) {
 		refs: map[*plan.Node]object{}, definitions: map[*plan.Node]object{},
 	}
 	var err error
-	if t.document, err = decodeExport(serialized); err != nil {
+	if t.document, err = parseExport(exported, env.Parse); err != nil {
 		return nil, err
 	}
 	if t.document.flag("error") {
