@@ -1,5 +1,6 @@
 // Package python carries the worker's Python code inside the binary, so that a
-// data source needs nothing installed but pyarrow.
+// data source needs nothing installed but pyarrow. It is public only because files
+// are embedded from their own folder: programs import sources/python instead.
 package python
 
 import "embed"

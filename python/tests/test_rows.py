@@ -2,6 +2,7 @@ import time
 from dataclasses import dataclass
 from datetime import date, datetime, timezone
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
@@ -111,3 +112,17 @@ def test_a_naive_timestamp_is_in_the_local_zone(monkeypatch):
         converted = convert("a timestamp", [(datetime(2024, 1, 1, 12),)])
     time.tzset()
     assert converted == [datetime(2024, 1, 1, 10, tzinfo=timezone.utc)]
+
+
+@pytest.mark.parametrize("spark_type", ["double", "boolean"])
+@pytest.mark.parametrize(
+    "value", [None, True, 1, 2**53 + 1, 10**400, 1.5, Decimal(1), Fraction(1, 3), "1", b"1", [1]]
+)
+def test_a_long_column_takes_what_a_short_one_does(spark_type, value):
+    def outcome(rows):
+        try:
+            return convert(f"c {spark_type}", [(value,)] + [(None,)] * rows)[0]
+        except SourceError as error:
+            return str(error)
+
+    assert outcome(5000) == outcome(1)

@@ -3,6 +3,7 @@ package python_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -47,8 +48,11 @@ func TestLongReadRunsAheadOfAPausedEngine(t *testing.T) {
 }
 
 func TestRowsDoNotWaitForABlockedGenerator(t *testing.T) {
-	scan := attach(t, reads("id int", "yield from [(i,) for i in range(5)]\ntime.sleep(3600)")).scan()
-	expect(t, []int64{readUpTo(t, scan, 5)}, 5)
+	// A long read holds rows back to fill its batches.
+	for _, rows := range []int64{5, 200_000} {
+		scan := attach(t, reads("id int", fmt.Sprintf("yield from [(i,) for i in range(%d)]\ntime.sleep(3600)", rows))).scan()
+		expect(t, []int64{readUpTo(t, scan, rows)}, rows)
+	}
 }
 
 func TestBreakingOffClosesTheGeneratorAndKeepsTheWorker(t *testing.T) {

@@ -87,6 +87,26 @@ func TestKeptBatchesOutliveTheirWorker(t *testing.T) {
 	expect(t, left)
 }
 
+func TestWorkerThatDiesLeavesItsBatchesWhole(t *testing.T) {
+	f := attach(t, reads("n bigint", `import os
+for n in range(3):
+    yield pa.record_batch({"n": pa.repeat(n, 100_000 + n % 7 * 20_001)})
+os.kill(os.getpid(), 9)`))
+	var kept []arrow.RecordBatch
+	var failure error
+	for batch, err := range must(f.scan().Partitions(t.Context()))(t)[0].Read(t.Context(), newRead()) {
+		if failure = err; err == nil {
+			kept = append(kept, batch)
+		}
+	}
+	expectError(t, failure, "ended unexpectedly")
+	expect(t, []int{len(kept)}, 3)
+	for n, batch := range kept {
+		expectBatch(t, n, batch)
+		batch.Release()
+	}
+}
+
 func TestDroppedBatchesGiveBackTheirMemory(t *testing.T) {
 	f, before := attach(t, largeBatches), len(sharedRanges(t))
 	expect(t, []int{readLarge(f, func(int, arrow.RecordBatch) bool { return false })}, 1)

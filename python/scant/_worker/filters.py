@@ -1,4 +1,4 @@
-"""Makes Filter objects from what sources/python/filter.go sends."""
+"""Makes Filter objects from what sources/python/translate.go sends."""
 
 from collections.abc import Callable
 from datetime import date, datetime, time

@@ -43,9 +43,13 @@ _LAYOUTS: dict[pa.DataType, tuple[type, Callable[[list[Any]], list[bytes]]]] = {
 }
 
 
-# pyarrow gets a long column of text, unless that would make it import pandas.
-_MANY_TEXTS = 4096
+_MANY_CELLS = 4096
 _HAS_PANDAS = importlib.util.find_spec("pandas") is not None
+
+
+def suits_pyarrow(cells: list[Any]) -> bool:
+    """Says that a column is long, and that pyarrow.array() will import nothing."""
+    return len(cells) >= _MANY_CELLS and not _HAS_PANDAS
 
 
 def pack(cells: list[Any], classes: set[type], arrow: pa.DataType) -> pa.Array | None:
@@ -53,7 +57,7 @@ def pack(cells: list[Any], classes: set[type], arrow: pa.DataType) -> pa.Array |
     if arrow not in _LAYOUTS:
         return None
     plain, make_buffers = _LAYOUTS[arrow]
-    if plain is str and len(cells) >= _MANY_TEXTS and not _HAS_PANDAS:
+    if plain is str and suits_pyarrow(cells):
         return None
     if not classes <= {plain, type(None)}:
         return None

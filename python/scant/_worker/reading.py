@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -12,12 +11,12 @@ import pyarrow as pa
 from scant._worker import batches, pickling, storage
 from scant._worker.errors import SourceError, show
 from scant._worker.flow import Flow, Stopped
+from scant._worker.flusher import Flusher
 from scant._worker.rows import RowBuffer
 from scant._worker.task_context import task_context
 
-_MAX_BATCH_ROWS = 8192
-# How long rows may wait for the rest of their batch.
-_FLUSH_SECONDS = 0.05
+# Python's objects for more rows would not stay in a cache.
+_MAX_GATHERED_ROWS = 8192
 
 
 class Task(NamedTuple):
@@ -72,46 +71,14 @@ def _send_batches(items: Iterator[Any], schema: pa.Schema, limit: int, flow: Flo
 def _send_rows(items: Iterator[Any], schema: pa.Schema, limit: int, flow: Flow) -> None:
     """Batches double from one row, so a short read never takes twice the rows that it needs."""
     rows = RowBuffer(schema)
-    with _Flusher(rows, flow) as flusher:
+    with Flusher(rows, flow) as flusher:
         while True:
-            goal = min(rows.taken + min(rows.taken + 1, _MAX_BATCH_ROWS), limit)
+            goal = min(rows.taken + min(rows.taken + 1, _MAX_GATHERED_ROWS), limit)
             wanted = itertools.islice(items, goal - rows.taken)
             with flow.user_code():
                 rows.gather(wanted)
-            flusher.flush()
+            flusher.flush(may_hold=True)
             if rows.taken < goal or rows.taken == limit:
+                flusher.flush()
                 return
             flow.await_demand()
-
-
-class _Flusher:
-    """Sends the gathered rows, from a thread of its own while a slow generator holds ours."""
-
-    def __init__(self, rows: RowBuffer, flow: Flow) -> None:
-        self._rows = rows
-        self._flow = flow
-        self._lock = threading.Lock()
-        self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-
-    def __enter__(self) -> "_Flusher":
-        self._thread.start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._closed.set()
-        self._thread.join()
-
-    def flush(self) -> None:
-        with self._lock:
-            if len(self._rows):
-                self._flow.send(self._rows.take())
-
-    def _run(self) -> None:
-        taken = 0
-        # Bad rows stay in the buffer, where the main thread meets the same error.
-        with contextlib.suppress(Exception):
-            while not self._closed.wait(_FLUSH_SECONDS):
-                if self._rows.taken == taken:
-                    self.flush()
-                taken = self._rows.taken

@@ -1,5 +1,6 @@
 """Gathers rows, and turns them into Arrow a column at a time."""
 
+import contextlib
 import operator
 from collections.abc import Iterable
 from typing import Any
@@ -9,6 +10,9 @@ import pyarrow as pa
 from scant._worker import packing, values
 from scant._worker.arrow_types import spark_name
 from scant._worker.errors import SourceError, show
+
+# pyarrow refuses whatever it cannot make one of these without loss, so the classes need no check.
+_CHECKED_BY_PYARROW = pa.bool_(), pa.float64()
 
 
 class RowBuffer:
@@ -104,6 +108,9 @@ class _Column:
     def _build(self, cells: list[Any]) -> pa.Array:
         if self.is_mutable:
             return pa.array(cells, self._type)
+        if self._type in _CHECKED_BY_PYARROW and packing.suits_pyarrow(cells):
+            with contextlib.suppress(*values.MISFITS):
+                return pa.array(cells, self._type)
         classes = _classes(cells)
         if not classes <= self._ready:
             cells = list(map(self._convert, cells))
