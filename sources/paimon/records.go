@@ -161,7 +161,7 @@ func (r *fileReader) addOrder(records *merge.Records, columns columnSet) error {
 	if slices.ContainsFunc(keys.Columns, func(values arrow.Array) bool { return values.NullN() > 0 }) {
 		return r.damaged(errNullKey.Error())
 	}
-	records.Keys = merge.NewKeysIn(records.Arena, keys.Columns)
+	records.Keys = merge.NewKeys(records.Arena, keys.Columns)
 	if !records.Keys.Rising() || r.lastKey != nil && r.lastKey.Compare(0, &records.Keys, 0) >= 0 {
 		return r.damaged("its keys are out of order")
 	}

@@ -19,8 +19,8 @@ type run struct {
 
 	// open reads files[0].
 	open *fileReader
-	// While ahead is not nil, its goroutine owns the fields above.
-	ahead future[*merge.Records]
+	// Until ahead is closed, its goroutine owns the fields above.
+	ahead chan outcome[*merge.Records]
 }
 
 // startRuns begins on the first batch of each run, which is always needed, so that they open together.
@@ -33,18 +33,34 @@ func (p *pass) startRuns(ctx context.Context, section section) ([]*run, error) {
 	for i, files := range section {
 		r := &run{ctx: ctx, layout: layout, files: files, pace: p.pace, meter: p.meter}
 		r.pace.done /= len(section)
-		runs[i], r.ahead = r, start(r.read)
+		r.readAhead()
+		runs[i] = r
 	}
 	return runs, nil
 }
 
+// readAhead reads a batch, and stays one ahead if the pace allows. One goroutine
+// reads them all, as a new one for each would have to grow its stack again.
+func (r *run) readAhead() {
+	r.ahead = make(chan outcome[*merge.Records])
+	go func() {
+		defer close(r.ahead)
+		for {
+			records, err := r.read()
+			if r.ahead <- (outcome[*merge.Records]{records, err}); err != nil || !r.pace.readsAhead() {
+				return
+			}
+		}
+	}()
+}
+
 func (r *run) Next() (*merge.Records, error) {
-	if r.ahead == nil {
-		return r.read()
+	if next, isAhead := <-r.ahead; isAhead {
+		return next.value, next.err
 	}
-	records, err := r.ahead.await()
-	if r.ahead = nil; err == nil && r.pace.readsAhead() {
-		r.ahead = start(r.read)
+	records, err := r.read()
+	if err == nil && r.pace.readsAhead() {
+		r.readAhead()
 	}
 	return records, err
 }
@@ -73,11 +89,10 @@ func (r *run) read() (_ *merge.Records, err error) {
 	return nil, io.EOF
 }
 
-// closeRuns waits for the batches that are being read ahead.
+// closeRuns takes runs that have ended, or whose context has.
 func closeRuns(runs []*run) (err error) {
 	for _, r := range runs {
-		if r.ahead != nil {
-			<-r.ahead
+		for range r.ahead {
 		}
 		err = errors.Join(err, r.closeFile())
 	}

@@ -118,7 +118,7 @@ func (p *planner) decodeKeys(files []*dataFile) (*fileKeys, error) {
 		if err != nil {
 			return nil, err
 		}
-		ends[end] = merge.NewKeys(columns)
+		ends[end] = merge.NewKeys(nil, columns)
 	}
 	return &fileKeys{first: ends[0], last: ends[1]}, nil
 }

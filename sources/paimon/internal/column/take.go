@@ -126,59 +126,72 @@ func takeFixed[T arrow.FixedWidthType](arena *Arena, from [][]T, refs []Ref) []b
 func takeBits(from []bitmap, refs []Ref) []byte {
 	to := make([]uint64, (len(refs)+63)/64)
 	for i := range to {
-		var word uint64
-		for j, ref := range refs[64*i : min(64*i+64, len(refs))] {
-			source := &from[ref.Source()]
-			at := uint(source.offset + ref.Row())
-			word |= uint64(source.bits[at/8]) >> (at % 8) & 1 << (uint(j) % 64)
-		}
-		to[i] = word
+		to[i] = takeWord(from, refs[64*i:min(64*i+64, len(refs))])
 	}
 	return arrow.GetBytes(to)
 }
 
+func takeWord(from []bitmap, refs []Ref) (word uint64) {
+	for i := len(refs) - 1; i >= 0; i-- {
+		source := &from[refs[i].Source()]
+		at := uint(source.offset + refs[i].Row())
+		word = word<<1 | uint64(source.bits[at/8])>>(at%8)&1
+	}
+	return word
+}
+
+// varying is the buffers of a string or binary array.
+type varying struct {
+	offsets []int32
+	data    []byte
+}
+
+func (v *varying) value(row int) []byte { return v.data[v.offsets[row]:v.offsets[row+1]] }
+
+// takeBytes guesses the size of short values, which saves a pass, and counts the rest once they do not fit.
 func takeBytes(arena *Arena, sources []arrow.Array, refs []Ref, valid Validity) (arrow.Array, error) {
-	var scratch Arena
-	defer scratch.Release()
-	starts, offsets := Make[int32](&scratch, len(refs)), Make[int32](arena, len(refs)+1)
+	from := each(sources, func(source arrow.Array) varying { return varying{Offsets(source), Bytes(source)} })
+	offsets, data := Make[int32](arena, len(refs)+1), Make[byte](arena, len(refs)*min(meanSize(from)+1, ShortValue)+ShortValue)
 	offsets[0] = 0
-	size := takeOffsets(starts, offsets[1:], each(sources, Offsets), refs)
-	if size > math.MaxInt32 {
-		return nil, errTooLarge
-	}
-	data := Make[byte](arena, size+ShortValue)
-	takeValues(data, starts, offsets, each(sources, Bytes), refs)
-	return New(sources[0].DataType(), len(refs), valid, nil, arrow.GetBytes(offsets), data[:size]), nil
-}
-
-// takeOffsets notes where each value starts in its source, and where its copy will end.
-func takeOffsets(starts, ends []int32, from [][]int32, refs []Ref) (size int) {
-	starts, ends = starts[:len(refs)], ends[:len(refs)]
-	for i, ref := range refs {
-		offsets := from[ref.Source()]
-		end, start := offsets[ref.Row()+1], offsets[ref.Row()]
-		size += int(end - start)
-		starts[i], ends[i] = start, int32(size)
-	}
-	return size
-}
-
-func takeValues(to []byte, starts, offsets []int32, from [][]byte, refs []Ref) {
-	for i := 0; i < len(refs); i++ {
-		if i += takeShortValues(to, starts[i:], offsets[i:], from, refs[i:]); i < len(refs) {
-			copy(to[offsets[i]:offsets[i+1]], from[refs[i].Source()][starts[i]:])
+	for i := 0; ; i++ {
+		if i += takeShortValues(data, offsets[i:], from, refs[i:]); i == len(refs) {
+			return New(sources[0].DataType(), len(refs), valid, nil, arrow.GetBytes(offsets), data[:offsets[i]]), nil
 		}
+		value, size := from[refs[i].Source()].value(refs[i].Row()), int(offsets[i])
+		if size+len(value)+ShortValue > len(data) {
+			total := size
+			for _, ref := range refs[i:] {
+				total += len(from[ref.Source()].value(ref.Row()))
+			}
+			if total+ShortValue > math.MaxInt32 {
+				return nil, errTooLarge
+			}
+			data = append(Make[byte](arena, total+ShortValue)[:0], data[:size]...)[:total+ShortValue]
+		}
+		offsets[i+1] = int32(size + copy(data[size:], value))
 	}
 }
 
-// takeShortValues stops at the first value that CopyShort cannot copy, and counts those before it.
-func takeShortValues(to []byte, starts, offsets []int32, from [][]byte, refs []Ref) int {
-	starts, ends, next := starts[:len(refs)], offsets[1:][:len(refs)], int(offsets[0])
+func meanSize(arrays []varying) int {
+	var bytes, rows int
+	for _, array := range arrays {
+		last := len(array.offsets) - 1
+		bytes, rows = bytes+int(array.offsets[last]-array.offsets[0]), rows+last
+	}
+	return bytes / max(rows, 1)
+}
+
+// takeShortValues goes on from offsets[0]. It stops at the first value that CopyShort cannot copy, and counts those before it.
+func takeShortValues(to []byte, offsets []int32, from []varying, refs []Ref) int {
+	ends, next := offsets[1:][:len(refs)], uint32(offsets[0])
 	for i, ref := range refs {
-		if !CopyShort(to, next, from[ref.Source()], int(uint32(starts[i])), int(ends[i])-next) {
+		source := &from[ref.Source()]
+		end, start := uint32(source.offsets[ref.Row()+1]), uint32(source.offsets[ref.Row()])
+		if !CopyShort(to, int(next), source.data, int(start), int(end-start)) {
 			return i
 		}
-		next = int(ends[i])
+		next += end - start
+		ends[i] = int32(next)
 	}
 	return len(refs)
 }

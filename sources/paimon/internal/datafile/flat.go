@@ -56,10 +56,7 @@ func (d *flatDecoder) dropPage()      { d.rowsLeft = 0 }
 
 // read decodes the values that are present, and then spreads them out among the NULLs.
 func (d *flatDecoder) read(rows int, arena *column.Arena) (physical, error) {
-	var present []byte
-	if d.isOptional {
-		present = newBitmap(rows)
-	}
+	var present []byte // It is nil while there can have been no NULL.
 	d.values.start(rows, arena)
 	for row := 0; row < rows; {
 		if d.rowsLeft == 0 {
@@ -69,7 +66,11 @@ func (d *flatDecoder) read(rows int, arena *column.Arena) (physical, error) {
 		}
 		inPage := min(rows-row, d.rowsLeft)
 		count := inPage
-		if d.isOptional {
+		if d.isOptional && (present != nil || !d.present.skipOnes(inPage)) {
+			if present == nil {
+				present = newBitmap(rows)
+				bitutil.SetBitsTo(present, 0, int64(row), true)
+			}
 			if err := d.present.readBits(present, row, inPage); err != nil {
 				return physical{}, err
 			}

@@ -84,9 +84,24 @@ func bitsAt(packed []byte, bit uint) uint64 {
 
 func unpack(to []uint32, packed []byte, bit, width uint) {
 	mask := uint64(1)<<width - 1
-	for i := range to {
-		to[i], bit = uint32(bitsAt(packed, bit)&mask), bit+width
+	for inWord := int(57 / width); len(to) > 0; bit += uint(inWord) * width {
+		word, n := bitsAt(packed, bit), min(inWord, len(to))
+		for i := range to[:n] {
+			to[i], word = uint32(word&mask), word>>(width%64)
+		}
+		to = to[n:]
 	}
+}
+
+// skipOnes passes over that many numbers if one run repeats 1 for them all.
+func (h *hybrid) skipOnes(count int) bool {
+	ahead := *h
+	if n, err := ahead.next(count); err != nil || n < count || ahead.repeated != 1 {
+		return false
+	}
+	ahead.left -= count
+	*h = ahead
+	return true
 }
 
 // newBitmap returns zeros, with room to write a word at any position.

@@ -118,32 +118,37 @@ func (b *valueBuffer) checkSize(more int) error {
 	return nil
 }
 
+var errUnknownCode = errors.New("a page refers to a value that its dictionary lacks")
+
 // appendCoded looks values up in a dictionary.
 func (b *valueBuffer) appendCoded(dictionary *physical, codes []uint32) error {
-	if int(slices.Max(codes)) >= dictionary.count {
-		return errors.New("a page refers to a value that its dictionary lacks")
-	}
 	first := b.count
 	switch b.count += len(codes); b.width {
 	case 4:
-		lookUp(arrow.GetData[uint32](b.data)[first:], arrow.GetData[uint32](dictionary.data), codes)
+		return lookUp(arrow.GetData[uint32](b.data)[first:], arrow.GetData[uint32](dictionary.data), codes)
 	case 8:
-		lookUp(arrow.GetData[uint64](b.data)[first:], arrow.GetData[uint64](dictionary.data), codes)
+		return lookUp(arrow.GetData[uint64](b.data)[first:], arrow.GetData[uint64](dictionary.data), codes)
 	case varyingWidth:
 		return b.lookUpVarying(b.offsets[first+1:][:len(codes)], dictionary, codes)
-	default:
-		for i, code := range codes {
-			copy(b.data[(first+i)*b.width:], dictionary.data[int(code)*b.width:][:b.width])
+	}
+	for i, code := range codes {
+		if int(code) >= dictionary.count {
+			return errUnknownCode
 		}
+		copy(b.data[(first+i)*b.width:], dictionary.data[int(code)*b.width:][:b.width])
 	}
 	return nil
 }
 
-func lookUp[T any](to, dictionary []T, codes []uint32) {
+func lookUp[T any](to, dictionary []T, codes []uint32) error {
 	to = to[:len(codes)]
 	for i, code := range codes {
+		if int(code) >= len(dictionary) {
+			return errUnknownCode
+		}
 		to[i] = dictionary[code]
 	}
+	return nil
 }
 
 func (b *valueBuffer) lookUpVarying(ends []int32, dictionary *physical, codes []uint32) error {
@@ -152,6 +157,8 @@ func (b *valueBuffer) lookUpVarying(ends []int32, dictionary *physical, codes []
 		copied, size := copyShortCoded(b.data, b.size, ends[i:], codes[i:], offsets, dictionary.data)
 		if i, b.size = i+copied, size; i == len(codes) {
 			return b.checkSize(0)
+		} else if int(codes[i]) >= dictionary.count {
+			return errUnknownCode
 		}
 		if err := b.appendValue(dictionary.data[offsets[codes[i]]:offsets[codes[i]+1]]); err != nil {
 			return err
@@ -160,11 +167,14 @@ func (b *valueBuffer) lookUpVarying(ends []int32, dictionary *physical, codes []
 	}
 }
 
-// copyShortCoded stops at the first value that column.CopyShort cannot copy.
+// copyShortCoded stops at the first code that is unknown, or whose value column.CopyShort cannot copy.
 func copyShortCoded(data []byte, size int, ends []int32, codes []uint32, offsets []int32, entries []byte) (copied, _ int) {
 	ends = ends[:len(codes)]
 	for i, code := range codes {
-		end, start := int(offsets[int(code)+1]), int(offsets[code])
+		if int(code)+1 >= len(offsets) {
+			return i, size
+		}
+		end, start := int(uint32(offsets[int(code)+1])), int(uint32(offsets[code]))
 		if !column.CopyShort(data, size, entries, start, end-start) {
 			return i, size
 		}

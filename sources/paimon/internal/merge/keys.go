@@ -26,11 +26,8 @@ type Keys struct {
 	data    []byte
 }
 
-// NewKeys recodes primary keys: one or more scalar columns without NULLs.
-func NewKeys(columns []arrow.Array) Keys { return NewKeysIn(nil, columns) }
-
-// NewKeysIn is NewKeys with memory from an arena.
-func NewKeysIn(arena *column.Arena, columns []arrow.Array) Keys {
+// NewKeys recodes primary keys: one or more scalar columns without NULLs. The arena may be nil.
+func NewKeys(arena *column.Arena, columns []arrow.Array) Keys {
 	if len(columns) == 1 {
 		if heads := words(arena, columns[0]); heads != nil {
 			return Keys{heads: heads, unusedBits: uint8(64 - columns[0].DataType().(arrow.FixedWidthDataType).BitWidth())}

@@ -28,9 +28,9 @@ func TestKeysKeepPaimonsOrder(t *testing.T) {
 		for i := range falling {
 			falling[i] = int8(127 - 30*i)
 		}
-		alone := merge.NewKeys([]arrow.Array{rising})
-		leading := merge.NewKeys([]arrow.Array{rising, arrayOf(types.Int8, falling)})
-		trailing := merge.NewKeys([]arrow.Array{arrayOf(types.Int64, make([]int64, rising.Len())), rising})
+		alone := merge.NewKeys(nil, []arrow.Array{rising})
+		leading := merge.NewKeys(nil, []arrow.Array{rising, arrayOf(types.Int8, falling)})
+		trailing := merge.NewKeys(nil, []arrow.Array{arrayOf(types.Int64, make([]int64, rising.Len())), rising})
 		if !alone.Rising() || !leading.Rising() || !trailing.Rising() {
 			t.Errorf("%s does not rise as a key", rising)
 		}
@@ -41,7 +41,7 @@ func TestKeysKeepPaimonsOrder(t *testing.T) {
 			}
 		}
 	}
-	if repeated := merge.NewKeys([]arrow.Array{arrayOf(types.Int32, []int32{1, 1})}); repeated.Rising() {
+	if repeated := merge.NewKeys(nil, []arrow.Array{arrayOf(types.Int32, []int32{1, 1})}); repeated.Rising() {
 		t.Error("a repeated key passes as rising")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -67,6 +68,15 @@ var keyForms = []func([]record) []arrow.Array{
 	func(records []record) []arrow.Array {
 		return int64s(records, func(r record) int64 { return 1<<63 - 1 - 300 + r.key })
 	},
+	// Neighbouring floats on both sides of zero, with -0.0 below 0.0.
+	func(records []record) []arrow.Array {
+		return []arrow.Array{arrayOf(arrow.PrimitiveTypes.Float32, each(records, func(r record) float32 {
+			if r.key < 150 {
+				return math.Float32frombits(1<<31 | uint32(149-r.key))
+			}
+			return math.Float32frombits(uint32(r.key - 150))
+		}))}
+	},
 	// The first eight bytes never settle a comparison.
 	func(records []record) []arrow.Array {
 		text := func(r record) string { return fmt.Sprintf("customer-%03d", r.key) }
@@ -107,7 +117,7 @@ func newRun(records []record, batchRows int, keysOf func([]record) []arrow.Array
 		text, arena := arrayOf(arrow.BinaryTypes.String, each(batch, record.String)), new(column.Arena)
 		records := &merge.Records{
 			Batch: column.Batch{Rows: len(batch), Columns: []arrow.Array{text}},
-			Keys:  merge.NewKeysIn(arena, keysOf(batch)), Arena: arena,
+			Keys:  merge.NewKeys(arena, keysOf(batch)), Arena: arena,
 			Sequence: batch[0].sequence, Level: batch[0].run,
 			Hidden: each(batch, func(r record) bool { return r.hidden }),
 		}
@@ -273,14 +283,49 @@ func TestMergeReadsOnlyWhatItsOutputNeeds(t *testing.T) {
 	}
 }
 
+func int64Keys(values ...int64) *merge.Keys {
+	return new(merge.NewKeys(nil, []arrow.Array{arrayOf(arrow.PrimitiveTypes.Int64, values)}))
+}
+
 func TestSections(t *testing.T) {
-	keys := func(values ...int64) *merge.Keys {
-		return new(merge.NewKeys([]arrow.Array{arrayOf(arrow.PrimitiveTypes.Int64, values)}))
-	}
 	// Files 1 and 2 lie within file 0, file 3 shares one key with it, and file 4 stands alone.
-	first, last := keys(0, 5, 1, 10, 13), keys(10, 6, 4, 12, 13)
+	first, last := int64Keys(0, 5, 1, 10, 13), int64Keys(10, 6, 4, 12, 13)
 	got := fmt.Sprint(merge.Sections([]int{4, 3, 2, 1, 0}, first, last))
 	if want := "[[[0] [2 1 3]] [[4]]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func TestSectionsAreApartAndHaveAsFewRunsAsCanBe(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		firsts := rapid.SliceOfN(rapid.Int64Range(0, 60), 1, 30).Draw(t, "first keys")
+		files, lasts, holders := make([]int, len(firsts)), make([]int64, len(firsts)), make([]int, 70)
+		for file, first := range firsts {
+			files[file], lasts[file] = file, first+rapid.Int64Range(0, 9).Draw(t, "length")
+			for key := first; key <= lasts[file]; key++ {
+				holders[key]++
+			}
+		}
+		var placed []int
+		reach := int64(-1)
+		for _, section := range merge.Sections(files, int64Keys(firsts...), int64Keys(lasts...)) {
+			all := slices.Concat(section...)
+			low := slices.Min(each(all, func(file int) int64 { return firsts[file] }))
+			high := slices.Max(each(all, func(file int) int64 { return lasts[file] }))
+			if low <= reach || len(section) != slices.Max(holders[low:high+1]) {
+				t.Fatalf("section %v meets the one before it, or has too many runs", section)
+			}
+			for _, run := range section {
+				for i := 1; i < len(run); i++ {
+					if lasts[run[i-1]] >= firsts[run[i]] {
+						t.Fatalf("the keys of run %v do not rise", run)
+					}
+				}
+			}
+			placed, reach = append(placed, all...), high
+		}
+		if slices.Sort(placed); !slices.Equal(placed, files) {
+			t.Fatalf("placed the files %v", placed)
+		}
+	})
 }

@@ -13,26 +13,29 @@ type Section [][]int
 // Sections arranges files, known by their positions in first and last, which
 // hold each one's first and last key. It makes as few runs as possible.
 func Sections(files []int, first, last *Keys) []Section {
-	files = slices.SortedStableFunc(slices.Values(files), func(a, b int) int {
+	starting := slices.SortedStableFunc(slices.Values(files), func(a, b int) int {
 		return cmp.Or(first.Compare(a, first, b), last.Compare(a, last, b))
 	})
+	ending := slices.SortedStableFunc(slices.Values(files), func(a, b int) int { return last.Compare(a, last, b) })
+
 	var sections []Section
-	var highest int // the file that reaches furthest in the current section
-	for _, file := range files {
-		if len(sections) == 0 || first.Compare(file, last, highest) > 0 {
-			sections, highest = append(sections, Section{{file}}), file
-			continue
+	// idle are the runs of the last section that end before the next file starts.
+	var idle []int
+	runOf, ended := make(map[int]int), 0
+	for started, file := range starting {
+		for ; ended < started && last.Compare(ending[ended], first, file) < 0; ended++ {
+			idle = append(idle, runOf[ending[ended]])
+			delete(runOf, ending[ended])
 		}
-		if last.Compare(file, last, highest) > 0 {
-			highest = file
+		if ended == started {
+			sections, idle = append(sections, nil), idle[:0]
 		}
 		section := &sections[len(sections)-1]
-		endsBefore := func(run []int) bool { return last.Compare(run[len(run)-1], first, file) < 0 }
-		if i := slices.IndexFunc(*section, endsBefore); i >= 0 {
-			(*section)[i] = append((*section)[i], file)
-		} else {
-			*section = append(*section, []int{file})
+		if len(idle) == 0 {
+			idle, *section = append(idle, len(*section)), append(*section, nil)
 		}
+		run := idle[len(idle)-1]
+		idle, runOf[file], (*section)[run] = idle[:len(idle)-1], run, append((*section)[run], file)
 	}
 	return sections
 }

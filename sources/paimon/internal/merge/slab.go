@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/scant-sql/scant/sources/paimon/internal/column"
@@ -44,14 +45,21 @@ func (s *Slab) Merge(rules Rules) (Rows, error) {
 
 	// Records of one key come out in the order of their pieces, which is often their age.
 	slices.SortStableFunc(s.pieces, func(a, b piece) int { return cmp.Compare(a.Sequence, b.Sequence) })
-	entries := s.order(arena)
-	if s.has(func(p piece) bool { return p.Versions != nil || p.Sequences != nil }) {
-		s.sortByAge(entries)
-	}
-
 	sources := make([]*Records, len(s.pieces), len(s.pieces)+1)
 	for i, p := range s.pieces {
 		sources[i] = p.Records
+	}
+	inAgeOrder := !s.has(func(p piece) bool { return p.Versions != nil || p.Sequences != nil })
+	skipsDeletes := rules.IgnoreDelete && s.has(func(p piece) bool { return p.Kinds != nil })
+	if inAgeOrder && rules.Engine == nil && !skipsDeletes {
+		if refs, isDense := s.newestByKey(arena); isDense {
+			return copyRows(sources, refs, rules.KeepDeletes)
+		}
+	}
+
+	entries := s.order(arena)
+	if !inAgeOrder {
+		s.sortByAge(entries)
 	}
 	refs := column.Make[column.Ref](arena, len(entries))
 	switch {
@@ -60,7 +68,7 @@ func (s *Slab) Merge(rules Rules) (Rows, error) {
 		if sources, refs, err = fold(rules.Engine, sources, entries, refs[:0]); err != nil {
 			return Rows{}, err
 		}
-	case rules.IgnoreDelete && s.has(func(p piece) bool { return p.Kinds != nil }):
+	case skipsDeletes:
 		refs = newestAdditions(sources, entries, refs[:0])
 	default:
 		refs = newest(entries, refs)
@@ -103,6 +111,36 @@ func newest(entries []entry, refs []column.Ref) []column.Ref {
 		refs[keys], previous = e.ref(), e
 	}
 	return refs[:keys+1]
+}
+
+// newestByKey is newest with no sorting, for numbers that lie close together. Each
+// possible key has a slot, in which the records of later pieces overwrite the others.
+func (s *Slab) newestByKey(arena *column.Arena) (_ []column.Ref, isDense bool) {
+	shift := s.pieces[0].Keys.unusedBits % 64
+	low, high := uint64(math.MaxUint64), uint64(0)
+	for _, p := range s.pieces {
+		low, high = min(low, p.Keys.heads[p.from]>>shift), max(high, p.Keys.heads[p.to-1]>>shift)
+	}
+	if s.pieces[0].Keys.offsets != nil || high-low >= denseRanks*uint64(s.records) {
+		return nil, false
+	}
+	// A slot holds one more than its ref, so that zero is none.
+	slots := column.Make[column.Ref](arena, int(high-low)+1)
+	clear(slots)
+	for source, p := range s.pieces {
+		first, hidden := column.NewRef(source, p.from)+1, p.Hidden
+		for i, head := range p.Keys.heads[p.from:p.to] {
+			if hidden == nil || !hidden[p.from+i] {
+				slots[head>>shift-low] = first + column.Ref(i)
+			}
+		}
+	}
+	keys := 0
+	for _, slot := range slots {
+		slots[keys] = slot - 1
+		keys += one(slot != 0)
+	}
+	return slots[:keys], true
 }
 
 // newestAdditions picks each key's last record that is no retraction. As in Java
