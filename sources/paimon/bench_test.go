@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/javatest"
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
@@ -56,13 +57,41 @@ func benchmarkRead(b *testing.B, size string, push func(connector.Scan) connecto
 			return true
 		})
 	}
-	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
+	reportCPU(b, before)
 	b.ReportMetric(float64(rows)/float64(b.N), "rows/op")
 	b.ReportMetric(float64(meter.Bytes.Load())/float64(b.N), "bytes-read/op")
+}
+
+func reportCPU(b *testing.B, before time.Duration) {
+	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 }
 
 func cpuTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
 	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkPlan times planning as a table's files grow tenfold. Each file is a partition, and so a split.
+func BenchmarkPlan(b *testing.B) {
+	for _, files := range []string{"10000", "100000"} {
+		run := func(name string, use func(*testing.B, connector.Scan)) {
+			b.Run(files+"/"+name, func(b *testing.B) {
+				dir := javatest.Tables(b, "ManyEntries", files, "1")
+				before := cpuTime(b)
+				for b.Loop() {
+					use(b, open(b, dir))
+				}
+				reportCPU(b, before)
+			})
+		}
+		run("all", func(b *testing.B, scan connector.Scan) {
+			_, err := scan.Partitions(b.Context())
+			check(b, err)
+		})
+		run("limit10", func(b *testing.B, scan connector.Scan) { scantest.Rows(b, limit(b, scan, 10)) })
+		run("one-key", func(b *testing.B, scan connector.Scan) {
+			scantest.Rows(b, where(b, scan, compare(scan, "c0", connector.Equal, int64(0)), compare(scan, "c1", connector.Equal, int64(7))))
+		})
+	}
 }

@@ -42,7 +42,7 @@ func (s *scan) newBucketPruner(ctx context.Context) *bucketPruner {
 
 	keys := [][]any{nil}
 	for _, position := range positions {
-		values, _ := s.pinned(position)
+		values, _ := s.allowedValues(position)
 		var longer [][]any
 		for _, key := range keys {
 			for _, value := range values {

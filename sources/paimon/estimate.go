@@ -65,7 +65,7 @@ func (s *scan) estimateFiltered(ctx context.Context) (int64, error) {
 	for _, f := range s.rowFilters {
 		kept := keptByOther
 		if columns := f.Columns(); len(columns) == 1 {
-			if values, isPinned := pins(f.Expr(), columns[0]); isPinned {
+			if values, isListed := allowedBy(f.Expr(), columns[0]); isListed {
 				kept = min(kept, keptByEquality*float64(len(values)))
 			}
 		}

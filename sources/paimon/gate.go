@@ -3,6 +3,8 @@ package paimon
 import (
 	"context"
 	"fmt"
+
+	"github.com/scant-sql/scant/sources/paimon/internal/format"
 )
 
 // The gate decides whether a reader counts rows against the scan's limit. It closes
@@ -22,8 +24,8 @@ func (s *scan) tableGate() string {
 		return "deletes are kept"
 	case t.hasVectors():
 		return "the table has deletion vectors"
-	case t.mergeEngine() == partialUpdateEngine || t.mergeEngine() == aggregationEngine:
-		return "the merge engine is " + t.mergeEngine()
+	case t.schema.MergeEngine() == format.PartialUpdate || t.schema.MergeEngine() == format.Aggregation:
+		return "the merge engine is " + t.schema.MergeEngine()
 	}
 	return ""
 }

@@ -58,6 +58,17 @@ func withColumnsOf(filters []*filter.Filter, columns []int) []int {
 	return columns
 }
 
+// union appends to a copy of first the positions that it lacks.
+func union(first, second []int) []int {
+	both := slices.Clone(first)
+	for _, position := range second {
+		if !slices.Contains(both, position) {
+			both = append(both, position)
+		}
+	}
+	return both
+}
+
 // storedColumns leaves out repeats, and what the manifest or a record's kind gives.
 func (t *table) storedColumns(columns []int) []int {
 	return slices.DeleteFunc(union(nil, columns), func(position int) bool {

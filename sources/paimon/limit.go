@@ -2,7 +2,6 @@ package paimon
 
 import (
 	"context"
-	"iter"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -32,21 +31,6 @@ func (s *scan) acceptLimit(ctx context.Context, rows int64) (_ connector.Answer,
 // plansAsItReads reports whether the first few splits are likely to meet the limit.
 func (s *scan) plansAsItReads() bool {
 	return 0 < s.limit && s.limit <= smallLimit && len(s.rowFilters) == 0 && !s.inKeyOrder
-}
-
-type batches = iter.Seq2[arrow.RecordBatch, error]
-
-// relay hands on batches and counts their rows. It returns false if the read must end.
-func relay(from batches, yield func(arrow.RecordBatch, error) bool, count func(rows int64)) bool {
-	for batch, err := range from {
-		if err == nil {
-			count(batch.NumRows())
-		}
-		if !yield(batch, err) || err != nil {
-			return false
-		}
-	}
-	return true
 }
 
 // lazyReader reads a whole scan, planning each split only when the rows before it were too few.

@@ -2,63 +2,10 @@ package paimon
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
-	"github.com/scant-sql/scant/connector"
-	"github.com/scant-sql/scant/sources/paimon/internal/filter"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 	"github.com/scant-sql/scant/sources/paimon/internal/storage"
 )
-
-// A partition holds the rows that agree on the partition columns.
-type partition struct {
-	// id is the same for equal partitions: the binary row, or a format table's folder.
-	id     string
-	folder string
-	values []any
-	// The same values are in this row of these columns.
-	columns filter.Columns
-	row     int
-	// matches says that it passes the scan's partition filters.
-	matches bool
-}
-
-type dataFile struct {
-	*format.DataFile
-	path storage.Path
-	// vector is nil if the file has no deletion vector.
-	vector *format.Vector
-
-	partition *partition
-	bucket    int
-	manifest  *format.Manifest
-	identity  format.Identity
-	// misses says that none of its records passes the scan's filters. They may still overwrite some that do.
-	misses bool
-}
-
-// commit names the manifest that added the file, if that is known. A file's own name need not be unique in time.
-func (f *dataFile) commit() string {
-	if f.manifest == nil {
-		return ""
-	}
-	return f.manifest.Name
-}
-
-// deletedRows loads the file's deletion vector, or returns nil if it has none.
-func (f *dataFile) deletedRows(ctx context.Context, meter *connector.Meter) (*roaring64.Bitmap, error) {
-	if f.vector == nil {
-		return nil, nil
-	}
-	deleted, size, err := f.vector.Read(ctx, f.Rows)
-	if size > 0 {
-		meter.Requests.Add(1)
-		meter.Bytes.Add(int64(size))
-	}
-	return deleted, err
-}
 
 // manifestFiles is what one manifest adds and deletes, less what a scan has pruned.
 type manifestFiles struct {
@@ -154,46 +101,6 @@ func (r *manifestReader) addPartitions(entries []*format.Entry) error {
 		p.matches = err == nil && matches(i)
 	}
 	return err
-}
-
-// fillColumns puts the partitions' values in columns, so that filters test them as they test rows.
-func (t *table) fillColumns(partitions []*partition) error {
-	rows := make([][]any, len(partitions))
-	for i, p := range partitions {
-		rows[i] = p.values
-	}
-	arrays, err := format.Columns(t.schema.Select(t.partitionColumns), rows)
-	if err != nil {
-		return err
-	}
-	columns := byPosition(t.partitionColumns, arrays)
-	for i, p := range partitions {
-		p.columns, p.row = columns, i
-	}
-	return nil
-}
-
-// matchPartitions takes the partitions of one call of fillColumns.
-func (s *scan) matchPartitions(partitions []*partition) (func(row int) bool, error) {
-	if len(partitions) == 0 {
-		return nil, nil
-	}
-	return filter.Match(s.partitionFilters, partitions[0].columns, len(partitions))
-}
-
-// locate finds a file that is going to be read, and its deletion vector.
-func (t *table) locate(file *dataFile, folder string, vectors map[format.VectorKey]*format.Vector) (err error) {
-	if t.isFormatTable {
-		return nil
-	}
-	file.vector = vectors[format.VectorKey{Partition: file.partition.id, Bucket: file.bucket, File: file.Name}]
-	file.misses = file.misses || file.vector != nil && file.vector.Rows == file.Rows
-	if file.ExternalPath == "" {
-		file.path = t.root.Join(folder, file.Name)
-	} else if file.path, err = t.root.Resolve(file.ExternalPath); err != nil {
-		return fmt.Errorf("data file %s has an external path: %w", file.Name, err)
-	}
-	return nil
 }
 
 func damagedManifest(manifest *format.Manifest, cause error) error {

@@ -1,14 +1,6 @@
 package paimon
 
-import (
-	"context"
-	"runtime"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/scant-sql/scant/sources/paimon/internal/storage"
-)
+import "sync"
 
 // once holds the result of the first load that succeeds. A failure is not kept,
 // as it may be only the end of its caller's context.
@@ -43,25 +35,4 @@ func (m *memo[K, V]) get(key K, load func() (V, error)) (V, error) {
 		value, _ = m.values.LoadOrStore(key, new(once[V]))
 	}
 	return value.(*once[V]).get(load)
-}
-
-// remoteRequests is how many requests for metadata are made of a remote store at once.
-const remoteRequests = 32
-
-// inParallel calls work for each item, as many at once as suits the store, until one fails.
-func inParallel[T any](ctx context.Context, store storage.Path, items []T, work func(context.Context, int, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	if store.IsRemote() {
-		group.SetLimit(remoteRequests)
-	}
-	for i, item := range items {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return work(ctx, i, item)
-		})
-	}
-	return group.Wait()
 }

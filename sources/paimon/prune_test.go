@@ -245,11 +245,3 @@ func TestManyManifestEntriesArePlannedInLittleMemory(t *testing.T) {
 	}
 	runtime.KeepAlive(partitions)
 }
-
-func BenchmarkPlan(b *testing.B) {
-	dir := manyEntries(b)
-	for b.Loop() {
-		_, err := open(b, dir).Partitions(b.Context())
-		check(b, err)
-	}
-}

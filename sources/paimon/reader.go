@@ -14,6 +14,21 @@ import (
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 )
 
+type batches = iter.Seq2[arrow.RecordBatch, error]
+
+// relay hands on batches and counts their rows. It returns false if the read must end.
+func relay(from batches, yield func(arrow.RecordBatch, error) bool, count func(rows int64)) bool {
+	for batch, err := range from {
+		if err == nil {
+			count(batch.NumRows())
+		}
+		if !yield(batch, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}
+
 // reader reads one split: decode, merge, filter, and then limit. Its rows come in
 // the order of its sections, and by key within each.
 type reader struct {
@@ -21,7 +36,7 @@ type reader struct {
 	split split
 }
 
-func (r *reader) Read(ctx context.Context, req connector.ReadRequest) iter.Seq2[arrow.RecordBatch, error] {
+func (r *reader) Read(ctx context.Context, req connector.ReadRequest) batches {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		p := &pass{
 			reader: r, meter: req.Meter, pace: newPace(r.scan.limit),

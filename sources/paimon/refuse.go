@@ -72,10 +72,7 @@ func (t *table) checkFeatures() error {
 	}
 	for _, position := range slices.Concat(t.partitionColumns, t.keyColumns, t.sequenceColumns) {
 		field := t.schema.Fields[position]
-		_, unreadable := field.Type.Unreadable()
-		// Zoned timestamps are read in microseconds, which could make two keys one.
-		losesOrder := field.Type.Kind == format.ZonedTimestamp && field.Type.Precision > 6 && !t.isPartitionColumn(position)
-		if unreadable || losesOrder || field.Type.IsNested() {
+		if !field.Type.IsScalar() || field.Type.IsRounded() && !t.isPartitionColumn(position) {
 			return fmt.Errorf("column %q: a key or sequence.field of type %s is not supported: %s",
 				field.Name, field.Type, useAnotherReader)
 		}

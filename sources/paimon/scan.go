@@ -203,14 +203,3 @@ func (s *scan) checkSplit(ctx context.Context, split split) error {
 	}
 	return nil
 }
-
-// union appends to a copy of first the positions that it lacks.
-func union(first, second []int) []int {
-	both := slices.Clone(first)
-	for _, position := range second {
-		if !slices.Contains(both, position) {
-			both = append(both, position)
-		}
-	}
-	return both
-}

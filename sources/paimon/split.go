@@ -7,7 +7,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/scant-sql/scant/sources/paimon/internal/filter"
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 	"github.com/scant-sql/scant/sources/paimon/internal/merge"
 )
@@ -163,12 +162,4 @@ func pack(sections []section) [][]section {
 		}
 	}
 	return groups
-}
-
-func byPosition(positions []int, arrays []arrow.Array) filter.Columns {
-	columns := make(filter.Columns, len(positions))
-	for i, position := range positions {
-		columns[position] = arrays[i]
-	}
-	return columns
 }

@@ -95,8 +95,7 @@ func (r *manifestReader) testStatistics(ctx context.Context, entries []*format.E
 	for _, f := range r.rowFilters {
 		for _, position := range f.Columns() {
 			field := t.schema.Fields[position]
-			_, unreadable := field.Type.Unreadable()
-			if _, isDone := allBounds[position]; isDone || unreadable || field.Type.IsNested() || t.isKindColumn(position) {
+			if _, isDone := allBounds[position]; isDone || !field.Type.IsScalar() || t.isKindColumn(position) {
 				continue
 			}
 			ranges := make([]format.Range, len(entries))
@@ -145,7 +144,7 @@ func (r *manifestReader) rangeOf(ctx context.Context, entry *format.Entry, posit
 func (t *table) dropMisses(sections []section) []section {
 	misses := func(file *dataFile) bool { return file.misses }
 	// These engines pick one record whole. The others can make a match out of records that miss.
-	picksOne := t.mergeEngine() == deduplicateEngine || t.mergeEngine() == firstRowEngine
+	picksOne := t.schema.MergeEngine() == format.Deduplicate || t.schema.MergeEngine() == format.FirstRow
 	var kept []section
 	for _, s := range sections {
 		if !s.overlaps() {

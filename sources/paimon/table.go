@@ -71,22 +71,6 @@ func (t *table) hasKey() bool { return len(t.keyColumns) > 0 }
 
 func (t *table) hasVectors() bool { return t.schema.Flag("deletion-vectors.enabled") }
 
-// The merge engines.
-const (
-	deduplicateEngine   = "deduplicate"
-	firstRowEngine      = "first-row"
-	partialUpdateEngine = "partial-update"
-	aggregationEngine   = "aggregation"
-)
-
-// mergeEngine means nothing to an append table, which gets the default.
-func (t *table) mergeEngine() string {
-	if engine := t.schema.Options["merge-engine"]; engine != "" && t.hasKey() {
-		return strings.ToLower(engine)
-	}
-	return deduplicateEngine
-}
-
 // isKindColumn reports whether a column is the audit log's rowkind, which no file holds.
 func (t *table) isKindColumn(position int) bool { return t.keepsDeletes && position == 0 }
 
@@ -108,7 +92,7 @@ func (t *table) hidesLevel0() bool {
 	if t.hasVectors() {
 		return t.hasKey() && !t.schema.Flag("deletion-vectors.merge-on-read")
 	}
-	return t.mergeEngine() == firstRowEngine
+	return t.schema.MergeEngine() == format.FirstRow
 }
 
 // filesStandAlone reports whether no row has visible records in two files.

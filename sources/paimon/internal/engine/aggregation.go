@@ -46,7 +46,7 @@ func (e *aggregation) Fold(groups merge.Groups) (merge.Folded, error) {
 			switch kind := groups.Kinds[row]; {
 			case kind == merge.Delete && e.removesOnDelete:
 				steps[row], kinds[key] = load, merge.Delete
-			case retracts(kind):
+			case merge.Retracts(kind):
 				steps[row], kinds[key] = retract, merge.Insert
 			default:
 				steps[row], kinds[key] = add, merge.Insert

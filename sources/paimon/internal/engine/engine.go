@@ -22,15 +22,15 @@ import (
 // The engine takes and gives the columns in all: these, then any more that it needs.
 func New(schema *format.Schema, columns []int) (_ merge.Engine, all []int, err error) {
 	t := table{schema}
-	switch name := strings.ToLower(schema.Options["merge-engine"]); {
-	case len(schema.PrimaryKeys) == 0 || name == "" || name == "deduplicate":
+	switch name := schema.MergeEngine(); name {
+	case format.Deduplicate:
 		return nil, columns, nil
-	case name == "first-row":
+	case format.FirstRow:
 		return firstRow{t.IgnoresDelete()}, columns, nil
-	case name == "aggregation":
+	case format.Aggregation:
 		e, err := newAggregation(t, columns)
 		return e, columns, err
-	case name == "partial-update":
+	case format.PartialUpdate:
 		return newPartialUpdate(t, columns)
 	default:
 		return nil, nil, fmt.Errorf("merge-engine=%s is not supported: read this table with the program that wrote it", name)
@@ -59,8 +59,6 @@ func names(list string) []string {
 	}
 	return split
 }
-
-func retracts(kind int8) bool { return kind == merge.UpdateBefore || kind == merge.Delete }
 
 // visible appends the records of a key that an engine sees. In a table that looks up,
 // the record from the lowest level above 0 already holds those from deeper levels.

@@ -17,7 +17,7 @@ func (e firstRow) Fold(groups merge.Groups) (merge.Folded, error) {
 		start, end := groups.Starts[key], groups.Starts[key+1]
 		kinds[key], firsts[key] = merge.Nothing, column.Span{Start: start, Rows: 1}
 		for row := end - 1; row >= start; row-- {
-			if kind := groups.Kinds[row]; !retracts(kind) || end-start == 1 {
+			if kind := groups.Kinds[row]; !merge.Retracts(kind) || end-start == 1 {
 				kinds[key], firsts[key].Start = kind, row
 			} else if !e.ignoresDelete {
 				return merge.Folded{}, errors.New("a first-row table holds a delete: set its option ignore-delete=true")

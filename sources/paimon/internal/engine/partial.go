@@ -113,9 +113,7 @@ func (t table) sequenceGroups() ([]sequenceGroup, error) {
 }
 
 func checkOrdered(field format.Field) error {
-	_, unreadable := field.Type.Unreadable()
-	// Zoned timestamps are read in microseconds, which could make two sequences equal.
-	if unreadable || field.Type.IsNested() || field.Type.Kind == format.ZonedTimestamp && field.Type.Precision > 6 {
+	if !field.Type.IsScalar() || field.Type.IsRounded() {
 		return fmt.Errorf("column %q: a sequence of type %s is not supported", field.Name, field.Type)
 	}
 	return nil

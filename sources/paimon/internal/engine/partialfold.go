@@ -67,14 +67,14 @@ func (p *partialPlan) planKey(rows []int32) (int8, error) {
 	for i := range p.tracks {
 		p.tracks[i].newest = -1
 	}
-	if retracts(p.kinds[rows[0]]) {
+	if merge.Retracts(p.kinds[rows[0]]) {
 		p.loadRow(rows[0])
 	}
 	added, removed := false, false
 	for _, row := range rows {
 		removed = false
 		switch kind := p.kinds[row]; {
-		case !retracts(kind):
+		case !merge.Retracts(kind):
 			added, p.ungrouped[row] = true, add
 			p.advance(row, add)
 		case p.ignoresDelete:

@@ -10,15 +10,9 @@ import (
 )
 
 // CanHash reports whether values of a type that are equal in SQL always have one HashKey.
-// Floats have two zeros, and zoned timestamps may be read with fewer digits than were hashed.
+// Floats have two zeros.
 func CanHash(typ Type) bool {
-	switch typ.Kind {
-	case Boolean, TinyInt, SmallInt, Int, BigInt, Decimal, Char, VarChar, Binary, VarBinary, Date, Time, Timestamp:
-		return true
-	case ZonedTimestamp:
-		return typ.Precision <= 6
-	}
-	return false
+	return typ.IsScalar() && !typ.IsRounded() && typ.Kind != Float && typ.Kind != Double
 }
 
 // HashKey is Paimon's default hash of a bucket key, whose values are as DecodeRow gives them and not NULL.

@@ -10,13 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
-// DefaultPartitionName is what a folder's name has in place of a NULL or blank value.
-func (s *Schema) DefaultPartitionName() string {
-	if name, isSet := s.Options["partition.default-name"]; isSet {
-		return name
-	}
-	return "__DEFAULT_PARTITION__"
-}
+// defaultPartitionName is what a folder's name has in place of a NULL or blank value, unless an option says otherwise.
+const defaultPartitionName = "__DEFAULT_PARTITION__"
 
 // BucketFolder returns the folder of a bucket's files.
 func BucketFolder(partitionFolder string, bucket int) string {
@@ -27,12 +22,16 @@ func BucketFolder(partitionFolder string, bucket int) string {
 // Names are built from values and never parsed: several values share one name.
 func (s *Schema) PartitionFolder(partition []any) string {
 	legacy := !strings.EqualFold(s.Options["partition.legacy-name"], "false")
+	blank, isSet := s.Options["partition.default-name"]
+	if !isSet {
+		blank = defaultPartitionName
+	}
 
 	names := []string{s.Options["data-file.path-directory"]}
 	for i, field := range s.Select(s.PartitionColumns()) {
 		text := partitionText(partition[i], field.Type, legacy)
 		if IsBlank([]byte(text)) {
-			text = s.DefaultPartitionName()
+			text = blank
 		}
 		names = append(names, escape(field.Name)+"="+escape(text))
 	}

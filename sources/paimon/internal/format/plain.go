@@ -59,7 +59,7 @@ func ParseFolders(folders []string) (Fields, [][]any, error) {
 }
 
 func folderValue(text string) any {
-	if text == new(Schema).DefaultPartitionName() || text == "__HIVE_DEFAULT_PARTITION__" {
+	if text == defaultPartitionName || text == "__HIVE_DEFAULT_PARTITION__" {
 		return nil
 	}
 	return []byte(unescape(text))

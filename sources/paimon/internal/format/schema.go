@@ -49,6 +49,22 @@ func (s *Schema) validate() error {
 // Flag reports whether an option is set to true.
 func (s *Schema) Flag(option string) bool { return strings.EqualFold(s.Options[option], "true") }
 
+// The merge engines.
+const (
+	Deduplicate   = "deduplicate"
+	FirstRow      = "first-row"
+	PartialUpdate = "partial-update"
+	Aggregation   = "aggregation"
+)
+
+// MergeEngine means nothing to an append table, which gets the default.
+func (s *Schema) MergeEngine() string {
+	if engine := s.Options["merge-engine"]; engine != "" && len(s.PrimaryKeys) > 0 {
+		return strings.ToLower(engine)
+	}
+	return Deduplicate
+}
+
 // IgnoresDelete reads ignore-delete, under its own name or an older one.
 func (s *Schema) IgnoresDelete() bool {
 	for _, prefix := range []string{"", "first-row.", "deduplicate.", "partial-update."} {

@@ -26,12 +26,12 @@ type Range struct {
 	Nulls int64
 }
 
-// UnknownRange says nothing.
-var UnknownRange = Range{Nulls: UnknownRows}
+// unknownRange says nothing.
+var unknownRange = Range{Nulls: UnknownRows}
 
 // Range returns what is said of column i of count. Statistics that do not have that shape say nothing.
 func (s *Stats) Range(i, count int, typ Type) Range {
-	r := UnknownRange
+	r := unknownRange
 	if len(s.Nulls) == count && s.Nulls[i] != nil && *s.Nulls[i] >= 0 {
 		r.Nulls = *s.Nulls[i]
 	}
@@ -59,7 +59,7 @@ func (f *FileDetails) ValueRange(stored Fields, field Field) (Range, Type) {
 		i, count = slices.Index(*names, old.Name), len(*names)
 	}
 	if i < 0 {
-		return UnknownRange, old.Type
+		return unknownRange, old.Type
 	}
 	return f.ValueStats.Range(i, count, old.Type), old.Type
 }
@@ -68,7 +68,7 @@ func (f *FileDetails) ValueRange(stored Fields, field Field) (Range, Type) {
 func (f *FileDetails) SafeValueRange(stored Fields, field Field) Range {
 	r, old := f.ValueRange(stored, field)
 	if old.IsNested() || !keepsBounds(old, field.Type) {
-		return UnknownRange
+		return unknownRange
 	}
 	return f.safe(r, field.Type)
 }

@@ -156,6 +156,12 @@ func (t *Type) parse(text string) error {
 // IsNested reports whether values of the type hold other values.
 func (t Type) IsNested() bool { return t.Kind == Array || t.Kind == Map || t.Kind == Row }
 
+// IsScalar reports whether the type can be read, and is not nested.
+func (t Type) IsScalar() bool { return t.scalar() != nil }
+
+// IsRounded reports whether values are read with fewer digits than they have, which could make two of them one.
+func (t Type) IsRounded() bool { return t.Kind == ZonedTimestamp && t.Precision > 6 }
+
 // Unreadable returns the type, or the first part of it, whose values cannot be read.
 func (t Type) Unreadable() (Type, bool) {
 	for _, field := range t.Fields {

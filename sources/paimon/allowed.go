@@ -11,9 +11,9 @@ import (
 	"github.com/scant-sql/scant/sources/paimon/internal/format"
 )
 
-// pinned returns the only values that the scan's filters allow in a column, as DecodeRow
+// allowedValues returns the only values that the scan's filters allow in a column, as DecodeRow
 // would give them. It may return some that cannot occur.
-func (s *scan) pinned(position int) (values []any, isPinned bool) {
+func (s *scan) allowedValues(position int) (values []any, isListed bool) {
 	if !format.CanHash(s.table.schema.Fields[position].Type) {
 		return nil, false
 	}
@@ -21,21 +21,21 @@ func (s *scan) pinned(position int) (values []any, isPinned bool) {
 	for _, f := range slices.Concat(s.partitionFilters, s.rowFilters) {
 		all.Terms = append(all.Terms, f.Expr())
 	}
-	return pins(all, position)
+	return allowedBy(all, position)
 }
 
-func pins(expr connector.Expr, position int) (values []any, isPinned bool) {
+func allowedBy(expr connector.Expr, position int) (values []any, isListed bool) {
 	switch expr := expr.(type) {
 	case connector.And:
 		for _, term := range expr.Terms {
-			if own, ok := pins(term, position); ok && (!isPinned || len(own) < len(values)) {
-				values, isPinned = own, true
+			if own, ok := allowedBy(term, position); ok && (!isListed || len(own) < len(values)) {
+				values, isListed = own, true
 			}
 		}
-		return values, isPinned
+		return values, isListed
 	case connector.Or:
 		for _, term := range expr.Terms {
-			own, ok := pins(term, position)
+			own, ok := allowedBy(term, position)
 			if !ok {
 				return nil, false
 			}
@@ -45,7 +45,7 @@ func pins(expr connector.Expr, position int) (values []any, isPinned bool) {
 	case connector.Compare:
 		literal, _ := expr.Right.(connector.Literal)
 		if literal.Value != nil && (expr.Op == connector.Equal || expr.Op == connector.NotDistinct) {
-			return pins(connector.In{Input: expr.Left, Values: []connector.Literal{literal}}, position)
+			return allowedBy(connector.In{Input: expr.Left, Values: []connector.Literal{literal}}, position)
 		}
 	case connector.In:
 		if !isSameColumn(expr.Input, position) {
@@ -90,8 +90,8 @@ func storedValue(literal connector.Literal) any {
 func (s *scan) combinations(positions []int) float64 {
 	count := 1.0
 	for _, position := range positions {
-		values, isPinned := s.pinned(position)
-		if !isPinned {
+		values, isListed := s.allowedValues(position)
+		if !isListed {
 			return math.Inf(1)
 		}
 		count *= float64(len(values))
