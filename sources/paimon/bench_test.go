@@ -89,9 +89,11 @@ func BenchmarkPlan(b *testing.B) {
 			_, err := scan.Partitions(b.Context())
 			check(b, err)
 		})
+		// The first partition has the only real file, and a manifest to itself.
 		run("limit10", func(b *testing.B, scan connector.Scan) { scantest.Rows(b, limit(b, scan, 10)) })
-		run("one-key", func(b *testing.B, scan connector.Scan) {
-			scantest.Rows(b, where(b, scan, compare(scan, "c0", connector.Equal, int64(0)), compare(scan, "c1", connector.Equal, int64(7))))
+		run("one-partition", func(b *testing.B, scan connector.Scan) {
+			_, err := where(b, scan, compare(scan, "c0", connector.Equal, int64(5000))).Partitions(b.Context())
+			check(b, err)
 		})
 	}
 }

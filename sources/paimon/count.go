@@ -160,13 +160,13 @@ func (c *countScan) Describe() connector.Description {
 }
 
 func (c *countScan) Partitions(ctx context.Context) ([]connector.Partition, error) {
+	if err := c.rows.checkSplits(ctx, c.uncounted...); err != nil {
+		return nil, inTable(c.rows.table.name, err)
+	}
 	partitions := []connector.Partition{c.partition(func(context.Context, connector.ReadRequest) ([]group, error) {
 		return c.groups, nil
 	})}
 	for _, split := range c.uncounted {
-		if err := c.rows.checkSplit(ctx, split); err != nil {
-			return nil, inTable(c.rows.table.name, err)
-		}
 		partitions = append(partitions, c.partition(func(ctx context.Context, req connector.ReadRequest) ([]group, error) {
 			return c.countByReading(ctx, req, split)
 		}))

@@ -41,7 +41,7 @@ func (r lazyReader) Read(ctx context.Context, req connector.ReadRequest) batches
 		s, left := r.scan, r.scan.limit
 		for split, err := range s.lazySplits(ctx) {
 			if err == nil {
-				err = s.checkSplit(ctx, split)
+				err = s.checkSplits(ctx, split)
 			}
 			if err != nil {
 				yield(nil, inTable(s.table.name, err))

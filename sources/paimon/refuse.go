@@ -90,6 +90,36 @@ func checkColumns(fields format.Fields) error {
 	return nil
 }
 
+// checkSplits refuses files that cannot be read. It looks at one of each kind.
+func (s *scan) checkSplits(ctx context.Context, splits ...split) error {
+	type kind struct {
+		schemaID  int64
+		extension string
+		// overlaps decides which columns are read.
+		overlaps bool
+	}
+	checked := make(map[kind]bool)
+	for _, split := range splits {
+		for _, section := range split.sections {
+			for _, file := range section.files() {
+				k := kind{file.SchemaID, path.Ext(file.Name), section.overlaps()}
+				if checked[k] {
+					continue
+				}
+				checked[k] = true
+				layout, err := (&reader{scan: s, split: split}).newLayout(section)
+				if err == nil {
+					err = s.table.checkFile(ctx, file, s.table.schema.Select(layout.decoded))
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // checkFile refuses a data file from which the fields cannot be read.
 func (t *table) checkFile(ctx context.Context, file *dataFile, fields format.Fields) error {
 	if extension := strings.TrimPrefix(path.Ext(file.Name), "."); extension != "parquet" && extension != "avro" && !t.isFormatTable {

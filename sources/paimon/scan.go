@@ -151,10 +151,8 @@ func (s *scan) readers(ctx context.Context) ([]connector.Partition, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, split := range splits {
-		if err := s.checkSplit(ctx, split); err != nil {
-			return nil, err
-		}
+	if err := s.checkSplits(ctx, splits...); err != nil {
+		return nil, err
 	}
 	if len(s.partitionOrder) > 0 {
 		return []connector.Partition{orderedReader{s, splits}}, nil
@@ -186,20 +184,3 @@ func (s *scan) readerOf(split split, limit int64) connector.Partition {
 
 // columnsToRead are the scan's, followed by those that only its filters need.
 func (s *scan) columnsToRead() []int { return withColumnsOf(s.rowFilters, s.columns) }
-
-func (s *scan) checkSplit(ctx context.Context, split split) error {
-	t, r := s.table, &reader{scan: s, split: split}
-	for _, section := range split.sections {
-		layout, err := r.newLayout(section)
-		if err != nil {
-			return err
-		}
-		fields := t.schema.Select(layout.decoded)
-		for _, file := range section.files() {
-			if err := t.checkFile(ctx, file, fields); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
