@@ -70,21 +70,3 @@ func (q *query) checkTwins() error {
 	}
 	return nil
 }
-
-// fullNames returns the sources' tables that a name may mean, in the order of the search path.
-func (q *query) fullNames(name []string) (full [][]string) {
-	if q.catalog.Owns(name) {
-		return [][]string{name}
-	} else if len(name) > 2 {
-		return nil
-	}
-	sources, schemas := q.searchPath()
-	for i, source := range sources {
-		if len(name) == 1 && schemas[i] != "main" {
-			full = append(full, []string{source.Name, schemas[i], name[0]})
-		} else {
-			full = append(full, append([]string{source.Name}, name...))
-		}
-	}
-	return full
-}

@@ -35,11 +35,6 @@ func (c *Conn) explained(ctx context.Context, explain string) (string, error) {
 	return strings.Clone(batch.Column(1).ValueStr(int(batch.NumRows()) - 1)), nil
 }
 
-// Render turns a tree like Parse's back into SQL.
-func (c *Conn) Render(ctx context.Context, tree string) (string, error) {
-	return c.queryText(ctx, `SELECT "system".main.json_deserialize_sql($1::VARCHAR)`, tree)
-}
-
 // ColumnNames binds a tree like Parse's, and returns its columns' names, or none if it does not bind.
 func (c *Conn) ColumnNames(ctx context.Context, tree string) []string {
 	sql, err := c.Render(ctx, tree)

@@ -166,6 +166,22 @@ func (r *Result) export(chunk mapping.DataChunk) (arrow.RecordBatch, error) {
 	return cdata.ImportCRecordBatchWithSchema((*cdata.CArrowArray)(unsafe.Pointer(&exported)), r.schema)
 }
 
+// Changed returns how many rows a statement with no schema has written, or 0.
+func (r *Result) Changed() int64 {
+	if r.schema != nil || mapping.ColumnCount(r.handle) != 1 || mapping.ColumnType(r.handle, 0) != mapping.TypeBigInt {
+		return 0
+	}
+	chunk := mapping.FetchChunk(*r.handle)
+	if chunk.Ptr == nil {
+		return 0
+	}
+	defer mapping.DestroyDataChunk(&chunk)
+	if mapping.DataChunkGetSize(chunk) != 1 {
+		return 0
+	}
+	return *(*int64)(mapping.VectorGetData(mapping.DataChunkGetVector(chunk, 0)))
+}
+
 // Close frees the result. Scans that are waiting for a source must be woken first.
 func (r *Result) Close() {
 	mapping.DestroyDataChunk(&r.heavy)

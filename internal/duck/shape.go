@@ -70,22 +70,6 @@ func withTypeNames(schema *arrow.Schema, names []string) *arrow.Schema {
 	return arrow.NewSchema(fields, nil)
 }
 
-// Changed returns how many rows a statement with no schema has written, or 0.
-func (r *Result) Changed() int64 {
-	if r.schema != nil || mapping.ColumnCount(r.handle) != 1 || mapping.ColumnType(r.handle, 0) != mapping.TypeBigInt {
-		return 0
-	}
-	chunk := mapping.FetchChunk(*r.handle)
-	if chunk.Ptr == nil {
-		return 0
-	}
-	defer mapping.DestroyDataChunk(&chunk)
-	if mapping.DataChunkGetSize(chunk) != 1 {
-		return 0
-	}
-	return *(*int64)(mapping.VectorGetData(mapping.DataChunkGetVector(chunk, 0)))
-}
-
 // InvalidationSetting says which errors end the connection's transaction.
 const InvalidationSetting = "current_transaction_invalidation_policy"
 

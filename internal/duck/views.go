@@ -2,7 +2,6 @@ package duck
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -146,18 +145,4 @@ func (c *Conn) SearchPath(ctx context.Context) []View {
 		path = append(path, View{Source: unquote(match[1]), Schema: unquote(match[2])})
 	}
 	return path
-}
-
-// A call's struct of arguments goes between these, to become JSON or, if NULL, empty.
-const beforeArguments, afterArguments = "coalesce(to_json(", ")::VARCHAR, '')"
-
-// ScanCall returns the text around a struct of arguments, or NULL, that makes a scan of target.
-func ScanCall(target string) (before, after string) {
-	return sqltree.ScanFunction + "(" + sqltext.QuoteString(target) + ", " + beforeArguments, afterArguments + ")"
-}
-
-// ScanWith returns a scan of target with options that have been evaluated.
-func ScanWith(target string, options map[string]string) string {
-	arguments, _ := json.Marshal(options) // A map of strings always encodes.
-	return fmt.Sprintf("%s(%s, %s)", sqltree.ScanFunction, sqltext.QuoteString(target), sqltext.QuoteString(string(arguments)))
 }
