@@ -38,17 +38,23 @@ func servedLookUp(b *rig.Bench) error {
 	if err != nil {
 		return err
 	}
-	contenders := []race.Contender{l.through(server)}
-	for _, engine := range []peer.SQLEngine{peer.SparkLookingUp, peer.Trino} {
-		p := engine.On(b, d, salesLayout)
-		c := p.Contender(l.turn(func(key int) ([]string, error) { return p.Rows(l.sql("", strconv.Itoa(key))) })).With(perLookUp)
-		c.WarmUps = lookUpWarmUps
-		contenders = append(contenders, c)
+	// Spark runs both ways in one JVM, whose warm-ups they share.
+	spark, trino := peer.SparkLookingUp.On(b, d, salesLayout), peer.Trino.On(b, d, salesLayout)
+	contenders := []race.Contender{
+		l.through(server),
+		l.by(spark, lookUpWarmUps/2, compiling(true)...),
+		l.by(spark, lookUpWarmUps/2, compiling(false)...).As("Spark, not compiling", score.Peer),
+		l.by(trino, lookUpWarmUps),
 	}
 	return b.Race(race.Race{
 		ID: "key", Title: fmt.Sprintf("One row of %s by its key, through `scant serve`", score.Count(b.Sized(data.SaleRows))), Rounds: 15,
 		Goals: []score.Goal{score.FasterThanPeers(10), moving(1)},
 	}, append(contenders, d.Limit("PostgreSQL directly", l.turn(l.prepared(direct, ""))).With(perLookUp))...)
+}
+
+// compiling sets what may not pay for itself on one row. Spark's default is on.
+func compiling(on bool) []string {
+	return []string{fmt.Sprint("SET spark.sql.adaptive.enabled=", on), fmt.Sprint("SET spark.sql.codegen.wholeStage=", on)}
 }
 
 // serve is [rig.Database.Serve] for the results of a function of package data.
@@ -95,6 +101,21 @@ func (l *lookUps) sql(prefix, key string) string {
 // through is Scant's contender.
 func (l *lookUps) through(server *rig.Server) race.Contender {
 	return inProcess(l.turn(l.prepared(server.Client, "src.")), server.Memory, l.database.Traffic, perLookUp)
+}
+
+// by is a peer's contender. Its settings are made before each turn, and are not timed.
+func (l *lookUps) by(p *peer.Peer, warmUps int, settings ...string) race.Contender {
+	turn := l.turn(func(key int) ([]string, error) { return p.Rows(l.sql("", strconv.Itoa(key))) })
+	c := p.Contender(func() (time.Duration, error) {
+		for _, setting := range settings {
+			if _, err := p.Rows(setting); err != nil {
+				return 0, err
+			}
+		}
+		return turn()
+	})
+	c.WarmUps = warmUps
+	return c.With(perLookUp)
 }
 
 // prepared passes the key as a parameter.

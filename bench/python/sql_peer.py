@@ -205,12 +205,6 @@ class SparkLookUp(Spark):
     PySpark's collect() opens a socket for each answer, which a server would not.
     """
 
-    def __init__(self, url: str, keys: Names, files: Names, peers: str, cap: float) -> None:
-        super().__init__(url, keys, files, peers, cap, partitioned=False)
-        # Neither pays for itself on one row.
-        self.spark.conf.set("spark.sql.adaptive.enabled", "false")
-        self.spark.conf.set("spark.sql.codegen.wholeStage", "false")
-
     def query(self, sql: str) -> Rows:
         return [[row.mkString("|")] for row in self.spark._jsparkSession.sql(sql).collect()]
 
@@ -245,7 +239,7 @@ def main(name: str, layout: str, peers: str, cap: str) -> None:
         "adbc": lambda: ADBC(*data),
         "spark-partitioned": lambda: Spark(*data, peers, float(cap), partitioned=True),
         "spark-pushing": lambda: Spark(*data, peers, float(cap), partitioned=False),
-        "spark-lookup": lambda: SparkLookUp(*data, peers, float(cap)),
+        "spark-lookup": lambda: SparkLookUp(*data, peers, float(cap), partitioned=False),
         "trino": lambda: open_trino(*data, peers, float(cap)),
     }
     try:
