@@ -73,7 +73,7 @@ type runResult struct {
 	hasRows bool
 }
 
-var outOfRange = regexp.MustCompile(`(?i)out of range|overflow|division by (zero|0)|could not cast|can't be cast|could not convert`)
+var outOfRange = regexp.MustCompile(`(?i)out of range|overflow|division by (zero|0)|(could not|failed to) cast|can't be cast|could not convert`)
 
 func (w randomWorld) run(query querygen.Query) runResult {
 	if err := w.Set(context.Background(), "disabled_pushdowns", query.Disabled); err != nil {

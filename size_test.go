@@ -38,10 +38,11 @@ func TestDeepStatementsFindTheirTables(t *testing.T) {
 		nested("(%s UNION ALL (SELECT id FROM src.cities()))", "(SELECT 0)", depth),
 		"WITH c AS MATERIALIZED (FROM src.cities()) SELECT sum(" + nested("abs(%s)", "c.id", depth) + ") OVER (ORDER BY " + nested("abs(%s)", count, 9) + ") AS n FROM c, src.cities() d USING SAMPLE 100% (bernoulli)",
 		"SELECT " + nested("nullif(%s, 0)", count, 6) + " AS n FROM src.cities()", // DuckDB's own plan doubles at each level.
+		"FROM (FROM (FROM (FROM (FROM (SELECT abs(((SELECT 1))) AS n, 1 IN ((SELECT 1)) AS m FROM src.cities())))))",
 		"SELECT * REPLACE (" + nested("abs(%s)", "id", depth) + " AS id) FROM src.cities()",
 	}
 	for _, form := range []string{
-		"abs(%s - 1)", "(SELECT %s)", "[%s][1]", "{a: %s}.a", "CAST(%s AS INT)", "coalesce(%s, 0)", "(%s + 1)",
+		"abs(%s - 1)", "(SELECT %s)", "[%s][1]", "{a: %s}.a", "CAST(%s AS INT)", "coalesce(%s, 0)", "(%s + 1)", "abs((SELECT %s))",
 		"length(replace(')' || %s, ')', '('))", "CASE WHEN true THEN (%s) END", "length(trim(FROM %s::TEXT))", "extract(year FROM DATE '2020-01-01' + %s::INT)",
 	} {
 		queries = append(queries, "SELECT "+nested(form, count, depth)+" AS n FROM src.cities()")

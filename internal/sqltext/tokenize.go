@@ -127,6 +127,9 @@ func (c *classifier) group() piece {
 	case form == subquery:
 		c.classify("", inside)
 		inside = piece{parts: []part{{standIn: "SELECT 1"}}}
+		if c.at(first + 1).is("(") { // The outer brackets may be a call's.
+			inside = piece{parts: []part{{standIn: "(SELECT 1)"}}, depth: 1}
+		}
 	case form == joinedTables:
 		c.classify("FROM", inside)
 		inside = piece{parts: []part{{standIn: "a CROSS JOIN b"}}}
