@@ -77,10 +77,14 @@ func (c client) try(ctx context.Context, query string) ([]string, *arrow.Schema,
 	if err != nil {
 		return nil, nil, err
 	}
-	var lines []string
+	lines, err := joinedRows(rows)
+	return lines, rows.Schema(), err
+}
+
+func joinedRows(rows *scant.Rows) (lines []string, _ error) {
 	for batch, err := range rows.Batches() {
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		values := make([]string, batch.NumCols())
 		for row := range int(batch.NumRows()) {
@@ -90,7 +94,7 @@ func (c client) try(ctx context.Context, query string) ([]string, *arrow.Schema,
 			lines = append(lines, strings.Clone(strings.Join(values, "|")))
 		}
 	}
-	return lines, rows.Schema(), nil
+	return lines, nil
 }
 
 func (c client) rows(query string) []string {

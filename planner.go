@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/scant-sql/scant/internal/catalog"
 	"github.com/scant-sql/scant/internal/duck"
 	"github.com/scant-sql/scant/internal/duck/sqltree"
 	"github.com/scant-sql/scant/internal/plan"
@@ -152,7 +151,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	if err != nil {
 		return blame(err)
 	}
-	env := sqltree.Env{Scan: q.scans.newScan, Seed: catalog.RandomSeed, Aggregates: q.aggregates}
+	env := sqltree.Env{Scan: q.scans.newScan, Seed: q.catalog.Seed, Aggregates: q.aggregates}
 	env.Parse = func(sql string) (string, error) { return q.conn.duck.Parse(q.ctx, sql) }
 	env.Settings = sync.OnceValue(func() sqltree.Settings { return q.conn.duck.Settings(q.ctx) })
 	if q.explained {
@@ -173,7 +172,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 	}
 	if planned := q.root.Scans(); len(planned) > 0 {
 		q.scans.planned = planned
-		if !q.explained {
+		if !q.explained && !q.idle {
 			q.scans.start(filters.Awaits) // The sources get to work while DuckDB prepares the rest.
 		}
 		if q.bareSchema = q.foreseeBare(tree); q.bareSchema != nil {
@@ -186,7 +185,7 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		if sql, err = q.conn.duck.Render(q.ctx, lowered); err != nil {
 			return blame(err)
 		}
-		q.generated = true
+		q.lowered, q.generated = sql, true
 	}
 	q.prepared, err = q.conn.duck.Prepare(q.ctx, q.frame.Around(sql))
 	return blame(err)

@@ -23,7 +23,9 @@ type query struct {
 	// files is nil until the statement's files have been examined.
 	files *localfile.Examination
 	// explained is set when the plan will be shown, so that it is made even if no source is read.
-	explained  bool
+	explained bool
+	// idle is set if planning must start no scan.
+	idle       bool
 	aggregates []string
 	catalog    *catalog.Catalog
 	scans      *scans
@@ -40,6 +42,8 @@ type query struct {
 	// prepared is nil if the plan is a bare scan whose bareSchema is known without it.
 	prepared   *duck.Statement
 	bareSchema *arrow.Schema
+	// lowered is the text that was prepared, if the statement was negotiated.
+	lowered string
 	// stager is nil if the statement runs as written.
 	stager *stager
 	// generated is set when DuckDB is given text that the user did not write.

@@ -108,7 +108,7 @@ func (r *verifyRunner) open(ctx context.Context, statement sqltext.Statement) (_
 	if effect, _ := sqltree.SideEffect(exported); effect != "" {
 		return verify.Subject{}, refuseToVerify("has " + effect)
 	}
-	query, seeded, err := sqltree.ReadQuery(exported, q.aggregates, catalog.RandomSeed)
+	query, seeded, err := sqltree.ReadQuery(exported, q.aggregates, q.catalog.Seed)
 	if err != nil {
 		return verify.Subject{}, fmt.Errorf("read the query's plan: %w", err)
 	}

@@ -45,7 +45,7 @@ type Part struct {
 // Resumer is a Session that reads the parts of a [Splitter].
 type Resumer interface {
 	// Resume returns a scan of one part, with the schema that the split scan had. It is
-	// made no offers. The engine has checked that the same release wrote the part.
+	// made no offers. A part must hold a version if its format can change between releases.
 	Resume(ctx context.Context, req ResumeRequest) (Scan, error)
 }
 

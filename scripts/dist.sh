@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds dist/scant-VERSION-OS-ARCH.tar.gz for this machine's platform, with its checksum.
+# Builds dist/scant-VERSION-OS-ARCH.tar.gz for this machine's platform, with its checksum, and a wheel
+# of the Python packages that holds the same program.
 # VERSION is git's description of the commit unless it is set.
 # The program holds no paths of this machine, unless TRIMPATH=false, which spares building every library again.
 set -euo pipefail
@@ -42,3 +43,14 @@ tar --numeric-owner -C "$stage" -czf "$stage/$name.tar.gz" "$name"
 (cd "$stage" && { sha256sum "$name.tar.gz" 2>/dev/null || shasum -a 256 "$name.tar.gz"; } >"$name.tar.gz.sha256")
 mv "$stage/$name.tar.gz" "$stage/$name.tar.gz.sha256" dist
 echo "dist/$name.tar.gz"
+
+cp -R python "$stage/python"
+cp "$folder"/{scant,LICENSE,THIRD_PARTY_LICENSES} "$stage/python/pyspark_scant"
+# A wheel's version must be a number, so any other leaves it as pyproject.toml has it.
+if [[ $version =~ ^v([0-9]+(\.[0-9]+)*)$ ]]; then
+	sed "s/^version = .*/version = \"${BASH_REMATCH[1]}\"/" python/pyproject.toml >"$stage/python/pyproject.toml"
+fi
+python3 -m venv "$stage/venv"
+"$stage/venv/bin/python" -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir "$stage/wheel" "$stage/python"
+echo "dist/$(ls "$stage/wheel")"
+mv "$stage"/wheel/*.whl dist

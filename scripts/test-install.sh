@@ -43,4 +43,8 @@ prints '===== github.com/duckdb/duckdb-go/v2: LICENSE' cat "${release}THIRD_PART
 prints '__start_scant' bash -c 'source "$0" && complete -p scant' "${release}completions/scant.bash"
 prints '#compdef scant' cat "${release}completions/_scant"
 prints 'complete -c scant' cat "${release}completions/scant.fish"
+
+"$python" -m pip install --quiet --disable-pip-version-check --no-deps --no-index --target "$work/site" "$work"/release/scant-*-py3-none-*.whl
+prints "^$work/site/pyspark_scant/scant$" env PYTHONPATH="$work/site" "$python" -c 'from pyspark_scant import _binary; print(_binary.find())'
+prints '^scant version v0.0.0-test ' "$work/site/pyspark_scant/scant" --version
 echo "Both ways to install work."

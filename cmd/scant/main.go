@@ -87,7 +87,7 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	runsShell(root)
-	root.AddCommand(newShellCommand(), newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand())
+	root.AddCommand(newShellCommand(), newQueryCommand(), newExplainCommand(), newVerifyCommand(), newCheckCommand(), newDemoCommand(), newServeCommand(), newSparkCommand())
 	addCompletionCommand(root)
 	return root
 }

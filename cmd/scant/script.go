@@ -33,7 +33,7 @@ func (f *scriptFlags) registerEncoding(cmd *cobra.Command) {
 }
 
 // withScript opens an engine as the flags say, and calls use with the script's statements.
-func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*scant.Conn, []scant.Statement) error) (err error) {
+func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*scant.Conn, []scant.Statement) error) error {
 	ctx := cmd.Context()
 	setup, err := f.load(cmd)
 	if err != nil {
@@ -45,23 +45,16 @@ func (f *scriptFlags) withScript(cmd *cobra.Command, args []string, use func(*sc
 		return err
 	}
 
-	engine, err := setup.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
-	conn, err := setup.connect(ctx, engine)
-	if err != nil {
-		return err
-	}
-	statements, err := conn.Split(ctx, script)
-	if err != nil {
-		return err
-	}
-	if len(statements) == 0 {
-		return errors.New("the SQL holds no statement")
-	}
-	return use(conn, statements)
+	return setup.withConn(ctx, func(conn *scant.Conn) error {
+		statements, err := conn.Split(ctx, script)
+		if err != nil {
+			return err
+		}
+		if len(statements) == 0 {
+			return errors.New("the SQL holds no statement")
+		}
+		return use(conn, statements)
+	})
 }
 
 func (f *scriptFlags) readScript(ctx context.Context, args []string) (string, error) {

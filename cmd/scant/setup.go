@@ -48,6 +48,20 @@ func (s *setup) connect(ctx context.Context, engine *scant.Engine) (*scant.Conn,
 	return conn, nil
 }
 
+// withConn gives use the one connection of an engine that ends with it.
+func (s *setup) withConn(ctx context.Context, use func(*scant.Conn) error) (err error) {
+	engine, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engine.Close()) }()
+	conn, err := s.connect(ctx, engine)
+	if err != nil {
+		return err
+	}
+	return use(conn)
+}
+
 func (s *setup) attachAll(attach func(string, connector.Source) error) error {
 	for _, entry := range s.config.Sources {
 		if s.flags.attaches(entry.Name) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -53,6 +54,9 @@ type Catalog struct {
 	sources  []Source
 	logger   *slog.Logger
 	settings map[string]string
+	// pinned and seeds are set by Follow.
+	pinned map[string][]byte
+	seeds  *rand.Rand
 
 	mu       sync.Mutex
 	sessions map[string]connector.Session
@@ -177,7 +181,7 @@ func (c *Catalog) session(source Source) (connector.Session, error) {
 	if session, ok := c.sessions[source.Name]; ok {
 		return session, nil
 	}
-	query := connector.Query{Logger: c.logger.With("source", source.Name), Settings: map[string]string{}}
+	query := connector.Query{Logger: c.logger.With("source", source.Name), Settings: map[string]string{}, Pin: c.pinned[source.Name]}
 	for _, setting := range source.Settings() {
 		query.Settings[setting.Name] = cmp.Or(c.settings[setting.Name], setting.Default)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/scant-sql/scant/connector"
@@ -29,15 +28,12 @@ type sampleArguments struct {
 	Options     json.RawMessage
 }
 
-// RandomSeed draws the seed of a sample that names none.
-func RandomSeed() int64 { return int64(rand.Int32()) }
-
 func (c *Catalog) resolveSample(arguments string) (Table, *connector.TableSample, error) {
 	args, err := parseSampleArguments(arguments)
 	if err != nil {
 		return Table{}, nil, fmt.Errorf("%s: %w; %s", SampleFunction, err, sampleUsage)
 	}
-	sample, err := args.sample()
+	sample, err := args.sample(c.Seed)
 	if err != nil {
 		return Table{}, nil, fmt.Errorf("%s: %w", SampleFunction, err)
 	}
@@ -70,9 +66,9 @@ func parseSampleArguments(arguments string) (sampleArguments, error) {
 	return args, nil
 }
 
-func (a sampleArguments) sample() (connector.TableSample, error) {
+func (a sampleArguments) sample(seed func() int64) (connector.TableSample, error) {
 	sample := connector.TableSample{
-		LowerBound: a.Lower, UpperBound: a.Lower + *a.Fraction, WithReplacement: a.Replacement, Seed: RandomSeed(),
+		LowerBound: a.Lower, UpperBound: a.Lower + *a.Fraction, WithReplacement: a.Replacement, Seed: seed(),
 	}
 	if a.Seed != nil {
 		sample.Seed = *a.Seed

@@ -117,7 +117,7 @@ func TestAVariableStaysOnePartOfAURL(t *testing.T) {
 		if err := os.Setenv("V", value); err != nil {
 			t.Fatal(err)
 		}
-		text, err := expandURL("postgres://${V}:${V}@${HOST}/${V}?application_name=${V}&x=1")
+		text, err := ExpandURL("postgres://${V}:${V}@${HOST}/${V}?application_name=${V}&x=1")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -144,7 +144,7 @@ func TestAWholeURLOrAPathIsNotEncoded(t *testing.T) {
 		"paimon:s3://b/${V}?endpoint=${V}": "paimon:s3://b/a b/c?endpoint=a%20b%2Fc",
 		"mysql://me:$${V}$@h":              "mysql://me:${V}$@h",
 	} {
-		if got, err := expandURL(template); got != want {
+		if got, err := ExpandURL(template); got != want {
 			t.Errorf("%s: got %s and %v, want %s", template, got, err, want)
 		}
 	}

@@ -51,8 +51,8 @@ func substitute(text string, replace func(reference) (string, error)) (string, e
 // Expand replaces each ${NAME} in text with that environment variable.
 func Expand(text string) (string, error) { return substitute(text, reference.value) }
 
-// expandURL is Expand with each value encoded for its place, so that it stays one part of the URL.
-func expandURL(template string) (string, error) {
+// ExpandURL is Expand with each value encoded for its place, so that it stays one part of the URL.
+func ExpandURL(template string) (string, error) {
 	return substitute(template, func(r reference) (string, error) {
 		value, err := r.value()
 		if err != nil {

@@ -20,7 +20,7 @@ type Source struct {
 // Open returns the source, and does not contact it. If its URL cannot be used, as when
 // a variable is not set, only the queries that need it fail.
 func (s Source) Open() connector.Source {
-	url, err := expandURL(s.url)
+	url, err := ExpandURL(s.url)
 	var source connector.Source
 	if err == nil {
 		source, err = sourceurl.Open(s.dir, url)

@@ -18,6 +18,8 @@ type Feed struct {
 	Scan   connector.Scan
 	// Sample is drawn here, from the rows that the source returns.
 	Sample *connector.TableSample
+	// FirstPartition is the number, for Sample, of the first partition of a scan that is part of a larger one.
+	FirstPartition int
 	// MaxRows, if positive, is all that the query can use. DuckDB does not say
 	// when a limit is met, so the feed counts for itself.
 	MaxRows int64

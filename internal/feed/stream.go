@@ -188,7 +188,7 @@ func (s *Stream) work() {
 func (s *Stream) read(index int) error {
 	stats := s.feed.Stats
 	stats.Partitions.Add(1)
-	sampler := newSampler(s.feed.Sample, index)
+	sampler := newSampler(s.feed.Sample, s.feed.FirstPartition+index)
 	for batch, err := range s.partitions[index].Read(s.ctx, connector.ReadRequest{Meter: &stats.Meter}) {
 		if err != nil {
 			return err

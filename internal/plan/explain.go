@@ -20,6 +20,9 @@ func Describe(root *Node, analyzed bool, flows Flows) *plantree.Tree {
 	return &plantree.Tree{Version: plantree.Version, Analyzed: analyzed, Root: describe(root, analyzed, flows)}
 }
 
+// String names the node's own step, as a plan does.
+func (n *Node) String() string { return n.Op.label() }
+
 func describe(node *Node, analyzed bool, flows Flows) *plantree.Node {
 	label := node.Op.label()
 	if label == "" {

@@ -49,16 +49,18 @@ func isFormatTable(ctx context.Context, folder storage.Path) (bool, error) {
 	return false, nil
 }
 
-func openFormatTable(ctx context.Context, root storage.Path) (*table, error) {
+func openFormatTable(ctx context.Context, root storage.Path, pinned *pin) (*table, error) {
 	if found, err := isFormatTable(ctx, root); err != nil {
 		return nil, err
 	} else if !found {
 		return nil, connector.ErrNoTable
 	}
 	t := &table{root: root, isFormatTable: true}
-	partitions, err := t.listFiles(ctx)
+	partitions, err := t.listFiles(ctx, pinned.allowsFile())
 	if err != nil {
 		return nil, err
+	} else if pinned != nil && len(t.listed) != len(pinned.Files) {
+		return nil, errPinLost
 	} else if len(t.listed) == 0 {
 		return nil, connector.ErrNoTable
 	}
@@ -86,7 +88,7 @@ func openFormatTable(ctx context.Context, root storage.Path) (*table, error) {
 }
 
 // listFiles fills in t.listed, a level of folders at a time, and returns the partitions that have files.
-func (t *table) listFiles(ctx context.Context) (partitions []*partition, _ error) {
+func (t *table) listFiles(ctx context.Context, allows func(name string) bool) (partitions []*partition, _ error) {
 	for folders := []string{""}; len(folders) > 0; {
 		listings := make([][]storage.Entry, len(folders))
 		err := inParallel(ctx, t.root, folders, func(ctx context.Context, i int, folder string) (err error) {
@@ -104,6 +106,7 @@ func (t *table) listFiles(ctx context.Context) (partitions []*partition, _ error
 				switch {
 				case entry.IsDir:
 					deeper = append(deeper, name)
+				case !allows(name):
 				case !isParquet(entry):
 					return nil, fmt.Errorf("%s is not a .parquet file: remove it, or start its name with _", t.root.Join(name))
 				default:

@@ -36,3 +36,14 @@ func (m *memo[K, V]) get(key K, load func() (V, error)) (V, error) {
 	}
 	return value.(*once[V]).get(load)
 }
+
+// loaded returns the keys whose load has succeeded, with their values.
+func (m *memo[K, V]) loaded() map[K]V {
+	values := map[K]V{}
+	for key, value := range m.values.Range {
+		if o := value.(*once[V]); o.isLoaded() {
+			values[key.(K)] = o.value
+		}
+	}
+	return values
+}

@@ -34,7 +34,11 @@ func New(dir string) *Source {
 
 // Begin starts a query, which sees one snapshot of each table throughout.
 func (s *Source) Begin(_ context.Context, query connector.Query) (connector.Session, error) {
-	return &session{source: s, logger: query.Logger}, nil
+	pinned, err := parsePins(query.Pin)
+	if err != nil {
+		return nil, err
+	}
+	return &session{source: s, logger: query.Logger, pinned: pinned}, nil
 }
 
 // Close drops idle connections. Files are open only while they are read.
@@ -46,6 +50,8 @@ func (s *Source) Close() error {
 type session struct {
 	source *Source
 	logger *slog.Logger
+	// pinned holds the states that an earlier session saw, by their targets' text.
+	pinned map[string]*pin
 
 	opened    once[*warehouse]
 	histories memo[branchOf, *history]
@@ -107,7 +113,7 @@ func (s *session) open(ctx context.Context, w *warehouse, req connector.TableReq
 		return nil, err
 	}
 	t := *shared
-	t.name = req.Table
+	t.name, t.attached = req.Table, s.source.root
 	if system != "" {
 		return openSystemTable(&t, system, s.logger)
 	}
@@ -122,6 +128,10 @@ func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*ta
 	h, err := s.history(ctx, root, want.branch)
 	if err != nil {
 		return nil, err
+	}
+	pinned := s.pinned[want.String()]
+	if h != nil && pinned != nil {
+		return h.pinnedTable(ctx, want.at, *pinned)
 	} else if h != nil {
 		return h.tableAt(ctx, want.at)
 	}
@@ -132,7 +142,7 @@ func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*ta
 			return nil, fmt.Errorf("there is no branch %q: the branches are the folders in %s", want.branch, root.Join("branch"))
 		}
 	}
-	t, err := openFormatTable(ctx, root)
+	t, err := openFormatTable(ctx, root, pinned)
 	if err == nil && (want.branch != mainBranch || want.at.kind != atLatest) {
 		return nil, errors.New("a plain folder of Parquet files has no snapshots, tags or branches: name it alone")
 	}

@@ -16,6 +16,7 @@ import (
 type table struct {
 	name     connector.TableName
 	root     storage.Path
+	attached storage.Path // the source's folder
 	schema   *format.Schema
 	snapshot *format.Snapshot // nil if nothing was ever committed
 	history  *history
