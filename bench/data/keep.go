@@ -11,11 +11,14 @@ import (
 // MakeAll makes the tables that are kept, so that no workload has to.
 func MakeAll(b *rig.Bench) error {
 	errs := []error{failure(Sales(b, SaleRows)), failure(Sales(b, ServedSaleRows))}
+	errs = append(errs, failure(Paimon(b, SplitRecords)), failure(BucketedPaimon(b, SparkBuckets*SplitRecords, SparkBuckets)))
 	for _, fraction := range []int{1, 10} {
 		errs = append(errs,
 			failure(Orders(b, OrderRows/fraction)),
 			failure(Events(b, EventRows/fraction)),
 			failure(Paimon(b, PaimonRows/fraction)))
+		_, _, err := ManySplits(b, Splits/fraction)
+		errs = append(errs, err)
 		tpch, err := TPCH(b, 1/float64(fraction))
 		if err == nil {
 			_, err = tpch.Database()

@@ -20,7 +20,7 @@ const (
 	PaimonScript = "scripts/paimon-writer.sh"
 )
 
-// A PaimonTable is one that BenchTable.java wrote: events, one bucket of 8 overlapping files.
+// A PaimonTable is one that BenchTable.java wrote: events, with 8 overlapping files in each bucket.
 type PaimonTable struct {
 	Dir string
 	// Rows counts those in its files, some of which are overwritten.
@@ -28,6 +28,8 @@ type PaimonTable struct {
 	// Merged are the totals of its rows, First those of the 10 with the lowest keys, and Stored
 	// those of its files' records. DuckDB worked them out from the files, with a merge written in SQL.
 	Merged, First, Stored Totals
+
+	folder string
 }
 
 // Totals are the one row that [PaimonTotals] gives.
@@ -39,16 +41,21 @@ func (t Totals) Count() []string {
 	return []string{count}
 }
 
-// Paimon has Java Paimon write the table.
-func Paimon(b *rig.Bench, rows int) (t PaimonTable, err error) {
-	t.Rows = b.Sized(rows)
-	folder := fmt.Sprint("paimon-", t.Rows)
-	if t.Dir, err = keep(b, folder+"/events", func(path string) error {
-		return b.Command(PaimonScript, "BenchTable", path, strconv.Itoa(t.Rows)).Run()
+// Paimon has Java Paimon write the table, with one bucket.
+func Paimon(b *rig.Bench, rows int) (PaimonTable, error) { return BucketedPaimon(b, rows, 1) }
+
+// BucketedPaimon is Paimon with any number of buckets.
+func BucketedPaimon(b *rig.Bench, rows, buckets int) (t PaimonTable, err error) {
+	t.Rows = max(FewRecords, b.Sized(rows))
+	if t.folder = fmt.Sprint("paimon-", t.Rows); buckets > 1 {
+		t.folder += fmt.Sprint("-in-", buckets)
+	}
+	if t.Dir, err = keep(b, t.folder+"/events", func(path string) error {
+		return b.Command(PaimonScript, "BenchTable", path, strconv.Itoa(t.Rows), strconv.Itoa(buckets)).Run()
 	}); err != nil {
 		return t, fmt.Errorf("write a Paimon table, which needs Java and Maven: %w", err)
 	}
-	file, err := keep(b, folder+"/totals", func(path string) error { return t.writeTotals(b, path) })
+	file, err := keep(b, t.folder+"/totals", func(path string) error { return t.writeTotals(b, path) })
 	if err != nil {
 		return t, err
 	}
@@ -86,7 +93,7 @@ func (t PaimonTable) Decoding() string {
 }
 
 func (t PaimonTable) files() string {
-	return "read_parquet(" + sqltext.QuoteString(filepath.Join(t.Dir, "bucket-0", "*.parquet")) + ")"
+	return "read_parquet(" + sqltext.QuoteString(filepath.Join(t.Dir, "bucket-*", "*.parquet")) + ")"
 }
 
 // Bytes is the size of all its files.

@@ -27,10 +27,10 @@ SPARK_SETTINGS = {
 }
 
 
-def start_spark(changed: dict[str, str] | None = None) -> Any:
+def start_spark(changed: dict[str, str] | None = None, workers_path: str = "") -> Any:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ["PYSPARK_PYTHON"] = sys.executable
-    os.environ["PYTHONPATH"] = os.path.dirname(products.__file__)
+    os.environ["PYTHONPATH"] = workers_path or os.path.dirname(products.__file__)
     return SparkSession.builder.config(map=SPARK_SETTINGS | (changed or {})).getOrCreate()
 
 
