@@ -56,6 +56,7 @@ func sparkMerge(b *rig.Bench) error {
 	},
 		asked(sparkSource(b, "spark"), "paimon "+table.Dir, table.Merged, peer.JVMWarmUps),
 		asked(sparkSource(b, "spark"), "parquet "+merged, table.Merged, peer.JVMWarmUps).As(plain, score.Limit),
+		asked(sparkSource(b, "spark"), "ready "+merged, table.Merged, peer.JVMWarmUps).As("a Python source with those rows ready", score.Limit),
 		peer.Absent("Spark's Paimon connector", "it could not be installed"))
 }
 

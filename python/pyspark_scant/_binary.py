@@ -79,7 +79,8 @@ def _child(request: dict[str, Any]) -> Iterator[IO[bytes]]:
 
 
 def _environment() -> dict[str, str]:
-    environment = {"SCANT_PYTHON": sys.executable, **os.environ}
+    # A task has a memory limit, below which it need seldom collect its garbage.
+    environment = {"SCANT_PYTHON": sys.executable, "GOGC": "400", **os.environ}
     # Spark clears these folders, whatever a killed task has spilled there.
     if os.path.isdir(scratch := environment.get("SPARK_LOCAL_DIRS", "").split(",")[0]):
         environment["TMPDIR"] = scratch

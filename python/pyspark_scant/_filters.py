@@ -50,7 +50,7 @@ def _condition(spark_filter: Any, schema: pa.Schema, text_is_plain: bool) -> str
     kind = type(spark_filter).__name__
     if kind == "Not":
         return f"NOT ({_condition(spark_filter.child, schema, text_is_plain)})"
-    path = getattr(spark_filter, "attribute", ())
+    path: tuple[str, ...] = getattr(spark_filter, "attribute", ())
     if len(path) != 1 or path[0] not in schema.names:
         raise _Unwritable
     column, column_type = quote(path[0]), sql_type(schema.field(path[0]))
