@@ -30,10 +30,11 @@ func paimonReaders(b *rig.Bench, table data.PaimonTable, rows string, totals dat
 	return readers
 }
 
-// parquetDecoder only decodes the table's data files.
+// parquetDecoder only decodes the table's data files. It may map them, so its bytes are not counted.
 func parquetDecoder(b *rig.Bench, table data.PaimonTable, name, id string) race.Contender {
 	p := peer.Script(b, name+" only decoding", "parquet", "paimon_peer.py", id, table.Dir)
-	return receiving(p, "all", table.Stored).As(p.Name, score.Limit)
+	return p.Contender(race.Answering(table.Stored.Count(), p.Rows, "count all")).
+		As(p.Name, score.Limit).Checked(race.Asking(table.Stored, p.Rows, "totals all"))
 }
 
 // receiving checks the totals of a peer's rows once, and is timed on only receiving them.

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"time"
 
 	"github.com/scant-sql/scant/bench/data"
 	"github.com/scant-sql/scant/bench/peer"
@@ -45,7 +44,7 @@ func pythonCold(b *rig.Bench) error {
 		return race.Contender{Name: engine.Name, Role: score.Peer, Run: run}.With(closing)
 	}
 	return b.Race(race.Race{
-		ID: "limit", Title: "`LIMIT 5` on a Python source, a whole process from cold", Rounds: 5, LongRun: 10 * time.Second,
+		ID: "limit", Title: "`LIMIT 5` on a Python source, a whole process from cold", Rounds: 5,
 		Goals: []score.Goal{score.Faster(30, "Spark"), score.Faster(1, "Sail")},
 	}, pythonProcess(b, "SELECT * FROM "+p.InScant()+" LIMIT 5", rig.Answering(want)), cold(peer.Spark(b, p)), cold(peer.Sail(b, p)))
 }

@@ -42,6 +42,12 @@ func setUpTPCH(b *rig.Bench, scale float64, files []string) (t tpchSetUp, err er
 	if t.database, t.session, err = attach(t.Database()); err != nil {
 		return t, err
 	}
+	// A first run may stand alone, and must not be the one that fetches a table from the disk.
+	for table := range t.Layout(files...).Keys {
+		if err := t.database.Exec("SELECT FROM " + table + " WHERE random() < 0"); err != nil {
+			return t, err
+		}
+	}
 	return t, t.session.Use(t.Layout(files...))
 }
 

@@ -82,7 +82,9 @@ func (t TPCHFiles) Queries() ([]Query, error) {
 		return nil, err
 	}
 	defer oracle.Close()
-	texts, err := oracle.Rows("SELECT rtrim(query, E'; \\n') FROM tpch_queries() ORDER BY query_nr")
+	// DuckDB's query 15 groups by an alias, which Trino refuses. The specification's groups by the column.
+	texts, err := oracle.Rows(`SELECT regexp_replace(rtrim(query, E'; \n'), 'GROUP BY\s+supplier_no', 'GROUP BY l_suppkey')
+		FROM tpch_queries() ORDER BY query_nr`)
 	if err := errors.Join(err, oracle.Use(t.Layout(TPCHTables...))); err != nil {
 		return nil, err
 	}

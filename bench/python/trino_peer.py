@@ -24,7 +24,7 @@ JVM_OPTIONS = """-server -Xmx8G -XX:InitialRAMPercentage=20 -XX:G1HeapRegionSize
     -XX:PerBytecodeRecompilationCutoff=10000 -Djdk.attach.allowAttachSelf=true
     -Djdk.nio.maxCachedBufferSize=2000000 -XX:+UnlockDiagnosticVMOptions
     -XX:+UseAESCTRIntrinsics -XX:-G1UsePreventiveGC"""
-START_SECONDS = 300
+START_SECONDS = 600
 TYPES = {
     "int32": "integer",
     "int64": "bigint",
