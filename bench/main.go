@@ -41,6 +41,7 @@ func main() {
 	flag.StringVar(&b.Bare, "bare", ".build/bin/bare", "the binary of bench/bare")
 	flag.StringVar(&b.Tables, "tables", ".build/bench", "the folder in which tables are written and kept")
 	flag.StringVar(&b.Peers, "peers", "", "the folder that scripts/peers-env.sh makes; no peers run without it")
+	flag.StringVar(&b.Without, "without", "", "leave out the peer of this name, such as Trino")
 	flag.BoolVar(&b.Quick, "quick", false, "check the answers on little data")
 	names := flag.String("workload", "", "run only these workloads, such as join,keys")
 	results := flag.String("results", "", "save each workload's result in this file")

@@ -44,7 +44,7 @@ func servedLookUp(b *rig.Bench) error {
 		l.through(server),
 		l.by(spark, lookUpWarmUps/2, compiling(true)...),
 		l.by(spark, lookUpWarmUps/2, compiling(false)...).As("Spark, not compiling", score.Peer),
-		l.by(trino, lookUpWarmUps),
+		l.by(trino, lookUpWarmUps/2),
 	}
 	return b.Race(race.Race{
 		ID: "key", Title: fmt.Sprintf("One row of %s by its key, through `scant serve`", score.Count(b.Sized(data.SaleRows))), Rounds: 15,

@@ -12,7 +12,7 @@ import (
 )
 
 // Cap is the time after which Spark and Trino cut a query short.
-const Cap = 15 * time.Second
+const Cap = 10 * time.Second
 
 // An SQLEngine is one of those in python/sql_peer.py.
 type SQLEngine struct{ Name, id, environment string }

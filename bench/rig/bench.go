@@ -22,6 +22,8 @@ type Bench struct {
 	Tables string
 	// Peers is the folder that scripts/peers-env.sh makes, or empty to run no peers.
 	Peers string
+	// Without names a peer to leave out.
+	Without string
 	// Quick shrinks the data and the rounds, to check the answers and not the speed.
 	Quick bool
 
@@ -52,10 +54,13 @@ func (b *Bench) Race(r race.Race, contenders ...race.Contender) error {
 
 // Measure runs a race without recording it.
 func (b *Bench) Measure(r race.Race, contenders ...race.Contender) (*score.Measure, error) {
-	if b.Quick {
-		r.Rounds, contenders = 1, slices.Clone(contenders)
-		for i := range contenders {
-			contenders[i].WarmUps = 0
+	contenders = slices.Clone(contenders)
+	for i, c := range contenders {
+		if b.Quick {
+			r.Rounds, contenders[i].WarmUps = 1, 0
+		}
+		if c.Role == score.Peer && c.Name == b.Without {
+			contenders[i].Start = func() error { return race.NotRun("it was left out of this run") }
 		}
 	}
 	m, err := r.Run(contenders...)
