@@ -75,10 +75,12 @@ func (q *query) withSeeds() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tree, err := q.conn.duck.Export(q.ctx, sql)
-	if tripErr, _ := blame(err); tripErr != nil {
-		tree, err = q.conn.duck.Parse(q.ctx, sql)
+	if exported, err := q.conn.duck.Export(q.ctx, sql); err == nil {
+		sql = exported
+	} else if _, err := blame(err); err != nil {
+		return "", err
 	}
+	tree, err := q.conn.duck.Parse(q.ctx, sql)
 	if err != nil {
 		return "", err
 	}
