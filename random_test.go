@@ -60,6 +60,7 @@ const (
 	bothFailed   = "failed on both sides"
 	openFailure  = "out of range on one side"
 	oracleUnsure = "DuckDB's answer depends on its optimiser"
+	otherSample  = "not judged: ran as written, with another sample"
 	wrongAnswer  = "wrong answer"
 	onlyFailure  = "only Scant fails"
 	missedError  = "only DuckDB fails"
@@ -88,7 +89,11 @@ func (w randomWorld) run(query querygen.Query) runResult {
 			result = runResult{outcome: oracleUnsure, note: result.fault.Error()}
 		}
 	}
-	if reason := asWrittenReason.FindStringSubmatch(got.plan); reason != nil && result.outcome == agreed {
+	reason := asWrittenReason.FindStringSubmatch(got.plan)
+	if reason != nil && result.outcome == wrongAnswer && query.NeedsPushedSample {
+		result = runResult{outcome: otherSample, note: reason[1]}
+	}
+	if reason != nil && result.outcome == agreed {
 		if result.note = ranAsWritten + ": " + reason[1]; *strict {
 			result = runResult{outcome: ranAsWritten, fault: errors.New(reason[1])}
 		}

@@ -156,8 +156,14 @@ func (g *generator) computed(s scope, k kind, depth int) value {
 		}
 		g.query.MayFail = true
 	}
+	// DuckDB may put a join's other key in an operand's place, whose values are safe only in the joined rows.
+	if aliases := aliasPattern.FindAllString(sql, -1); f.growth >= adds && len(slices.Compact(aliases)) > 1 {
+		g.query.MayFail = true
+	}
 	return result
 }
+
+var aliasPattern = regexp.MustCompile(`\br\d+\.`)
 
 func (f form) size(operands []value) float64 {
 	size := float64(smallSize)

@@ -147,6 +147,7 @@ func (g *generator) item(r room) relation {
 	if g.chance(9) && len(samples) > 0 {
 		sample := samples[max(len(samples)-1-g.weighted(3, 1), 0)]
 		sql = either(sample.As(alias), sample.Path+" "+alias)
+		g.query.NeedsPushedSample = g.query.NeedsPushedSample || sample.pushed
 	}
 	return t.relation().as(sql, alias)
 }

@@ -26,6 +26,8 @@ type Query struct {
 	Sources []string
 	// MayFail is set if an expression is out of range for some values. Which rows it meets is left open.
 	MayFail bool
+	// NeedsPushedSample is set if the oracle has the rows of a sample as its source draws it.
+	NeedsPushedSample bool
 
 	expected expectation
 	record   *choices
