@@ -2,6 +2,7 @@ package peer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"time"
@@ -43,10 +44,11 @@ func (e SQLEngine) On(b *rig.Bench, d *rig.Database, layout rig.Layout) *Peer {
 		if err != nil {
 			return nil, err
 		}
+		scratch, scratchErr := b.TempDir() // A peer is killed before it can tidy up.
 		tables, err := json.Marshal(layout)
 		cmd := b.Script(interpreter, "sql_peer.py", e.id, string(tables), b.Peers, fmt.Sprint(Cap.Seconds()))
-		cmd.Env = append(cmd.Env, "SCANT_TEST_POSTGRES="+d.URL)
-		return cmd, err
+		cmd.Env = append(cmd.Env, "SCANT_TEST_POSTGRES="+d.URL, "TMPDIR="+scratch)
+		return cmd, errors.Join(scratchErr, err)
 	})
 	p.probes = []race.Probe{d.Traffic}
 	if e == Trino {

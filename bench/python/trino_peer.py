@@ -125,7 +125,6 @@ class Trino:
             raise LookupError("its server is not installed")
         os.environ["no_proxy"] = "127.0.0.1"
         self.folder = Path(tempfile.mkdtemp(prefix="scant-trino-"))
-        atexit.register(shutil.rmtree, self.folder, ignore_errors=True)
         sources = catalogs(url, self.folder)
         if not files:
             del sources["files"], sources["memory"]
