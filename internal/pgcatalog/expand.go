@@ -115,7 +115,7 @@ func (t *translation) expandOperand(operand pgsql.List, previous pgsql.Node) (pg
 		t.need("regclass", args[0], false)
 	}
 
-	body, expanded := macros[name], rest
+	body, expanded := macros()[name], rest
 	if name == "" {
 		expanded = operand
 	}
@@ -163,7 +163,7 @@ func (t *translation) functionName(operand pgsql.List) string {
 	case !first.IsName() || !operand.At(1).Is("("):
 		return ""
 	}
-	if name := operand[0].Value(); macros[name] != nil || slices.Contains(sessionFunctions, name) {
+	if name := operand[0].Value(); macros()[name] != nil || slices.Contains(sessionFunctions, name) {
 		return name
 	}
 	return ""

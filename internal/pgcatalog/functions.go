@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/scant-sql/scant/internal/pgsql"
 	"github.com/scant-sql/scant/internal/pgwire"
@@ -17,7 +18,7 @@ var sessionFunctions = append([]string{"version", "current_database", "current_s
 
 // macros holds PostgreSQL's functions in DuckDB's SQL. $1 is the first argument, or
 // NULL if there is none, and $0 is the last.
-var macros = func() map[string]pgsql.List {
+var macros = sync.OnceValue(func() map[string]pgsql.List {
 	bodies := map[string]string{
 		"format_type": `CASE WHEN $1::BIGINT IN (1700, 1231) AND $2::INTEGER >= 4
 			THEN 'numeric(' || (($2::INTEGER - 4) >> 16) || ',' || (($2::INTEGER - 4) & 65535) || if($1::BIGINT = 1700, ')', ')[]')
@@ -65,7 +66,7 @@ var macros = func() map[string]pgsql.List {
 		parsed[name] = pgsql.MustParse(body)
 	}
 	return parsed
-}()
+})
 
 // renamedFunctions are DuckDB's under another name.
 var renamedFunctions = map[string]string{

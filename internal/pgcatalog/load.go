@@ -45,7 +45,7 @@ type relation struct {
 // load asks the sources that the statement needs, all at once.
 func (t *translation) load() (*snapshot, error) {
 	s := &snapshot{translation: t, schemas: maps.Clone(builtInSchemas)}
-	for _, table := range catalogTables {
+	for _, table := range catalogTables() {
 		schema, name, ok := strings.Cut(table.name, ".")
 		if !ok {
 			schema, name = catalogSchema, table.name

@@ -43,7 +43,7 @@ func lookUpKeySQL(typ string) string {
 
 // lookUp returns the macro for a cast to regclass or its like, which gives an oid or, asText, a name.
 func lookUp(typ string, asText bool) pgsql.List {
-	oid := fmt.Sprintf(`coalesce(%s, error('%s "' || $1::VARCHAR || '" does not exist'))`, macros["to_"+typ], missingObjects[typ].noun)
+	oid := fmt.Sprintf(`coalesce(%s, error('%s "' || $1::VARCHAR || '" does not exist'))`, macros()["to_"+typ], missingObjects[typ].noun)
 	if !asText {
 		return pgsql.MustParse(oid)
 	}
@@ -77,7 +77,7 @@ func isNumber(text string) bool {
 
 func hasCatalogColumn(expression pgsql.List) (found bool) {
 	expression.Each(func(n *pgsql.Node) {
-		found = found || n.IsName() && slices.ContainsFunc(catalogTables, func(t *table) bool { return t.has(n.Value()) })
+		found = found || n.IsName() && slices.ContainsFunc(catalogTables(), func(t *table) bool { return t.has(n.Value()) })
 	})
 	return found
 }

@@ -219,7 +219,7 @@ func isForeignToSources(column string) bool {
 	if column == "oid" || roles[column] != 0 {
 		return false
 	}
-	return slices.ContainsFunc(catalogTables, func(t *table) bool {
+	return slices.ContainsFunc(catalogTables(), func(t *table) bool {
 		return slices.ContainsFunc(t.columns, func(c Column) bool { return c.Name == column && typeByOID[c.Type].name == "oid" })
 	})
 }

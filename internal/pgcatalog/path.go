@@ -82,7 +82,7 @@ func catalogTable(mention *pgsql.Table) *table {
 	if len(mention.Name) > 1 || strings.HasPrefix(mention.Name[0], helperPrefix) {
 		return nil
 	}
-	return tableByName[mention.Name[0]]
+	return tableByName()[mention.Name[0]]
 }
 
 // placeTables edits each bare name of a table to say where the search path finds it.
@@ -92,7 +92,7 @@ func (t *translation) placeTables(mentions []*pgsql.Table) error {
 		name := mention.Name[0]
 		switch short, isStandard := strings.CutPrefix(name, standardSchema+"."); {
 		case len(mention.Name) > 1:
-		case tableByName[name] == nil:
+		case tableByName()[name] == nil:
 			if mention.Node.Kind == pgsql.Word {
 				name = mention.Node.Text
 			}

@@ -106,11 +106,11 @@ func (t *translation) respellName(list pgsql.List, previous pgsql.Node) (pgsql.L
 			replacement, used = list[2:3], 1
 		}
 		return replacement, 2 + used, err
-	case schema == catalogSchema && (isCall || previous.Is("::", "as", "collate") || tableByName[name[1]] != nil || slices.Contains(bareFunctions, name[1])):
+	case schema == catalogSchema && (isCall || previous.Is("::", "as", "collate") || tableByName()[name[1]] != nil || slices.Contains(bareFunctions, name[1])):
 		return list[2:3], 3, nil
 	case schema == standardSchema && (isCall || renamedTypes[name[1]] != ""):
 		return list[2:3], 3, nil
-	case schema == standardSchema && tableByName[schema+"."+name[1]] != nil:
+	case schema == standardSchema && tableByName()[schema+"."+name[1]] != nil:
 		if len(name) > 2 {
 			return pgsql.List{pgsql.Name(name[1])}, 3, nil
 		}

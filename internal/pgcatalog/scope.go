@@ -123,7 +123,7 @@ func scopeOfName(text string) scope {
 		return scope{oids: []pattern{{exact: []string{key}}}}
 	}
 	if !strings.Contains(key, ".") {
-		return scope{names: []pattern{{exact: []string{key}}}, visible: true, builtIn: tableByName[key] != nil}
+		return scope{names: []pattern{{exact: []string{key}}}, visible: true, builtIn: tableByName()[key] != nil}
 	}
 	// Any dot may be the one between the schema and the table.
 	var schemas, names []string

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/scant-sql/scant/internal/pgwire"
 	"github.com/scant-sql/scant/internal/sqltext"
@@ -48,15 +49,15 @@ type table struct {
 // A row holds values by column name. A column that is left out has its blank value.
 type row map[string]any
 
-var catalogTables = parseTables(tablesText)
+var catalogTables = sync.OnceValue(func() []*table { return parseTables(tablesText) })
 
-var tableByName = func() map[string]*table {
+var tableByName = sync.OnceValue(func() map[string]*table {
 	byName := map[string]*table{}
-	for _, t := range slices.Concat(catalogTables, parseTables(helpersText)) {
+	for _, t := range slices.Concat(catalogTables(), parseTables(helpersText)) {
 		byName[t.name] = t
 	}
 	return byName
-}()
+})
 
 func parseTables(text string) []*table {
 	var tables []*table

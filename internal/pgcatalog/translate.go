@@ -112,7 +112,7 @@ func (t *translation) withTables(statement pgsql.List, mentions []*pgsql.Table) 
 	}
 	statement.Each(func(n *pgsql.Node) {
 		if n.Kind == pgsql.QuotedName && strings.HasPrefix(n.Value(), helperPrefix) {
-			add(tableByName[n.Value()])
+			add(tableByName()[n.Value()])
 		}
 	})
 	if len(tables) == 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/duck"
@@ -33,35 +34,40 @@ const (
 )
 
 // duckCodes go by DuckDB's messages, which is all that it gives of an error. The first match wins.
+// They are compiled when they are needed, since every command would wait for that at its start.
 var duckCodes = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	code    string
 }{
-	{regexp.MustCompile(`(?i)^[\w ]+ Error: division by zero`), "22012"},
-	{regexp.MustCompile(`^\w+ Error: Max expression depth`), codeTooDeep},
-	{regexp.MustCompile(`^Parser Error`), codeSyntax},
-	{regexp.MustCompile(`^Catalog Error: Table with`), codeNoTable},
-	{regexp.MustCompile(`^Catalog Error: [\w ]*Function with`), "42883"},
-	{regexp.MustCompile(`^Catalog Error`), codeNoSetting},
-	{regexp.MustCompile(`^Binder Error: Referenced table`), codeNoTable},
-	{regexp.MustCompile(`^Binder Error: (Referenced column|.* does not have a column)`), "42703"},
-	{regexp.MustCompile(`^Binder Error: Ambiguous`), "42702"},
-	{regexp.MustCompile(`^Binder Error: No function matches`), "42883"},
-	{regexp.MustCompile(`^Binder Error: Could not choose a best`), "42725"},
-	{regexp.MustCompile(`^Binder Error: .*(GROUP BY clause|aggregate)`), "42803"},
-	{regexp.MustCompile(`^(Binder Error: Cannot (compare|mix)|Mismatch Type Error)`), "42804"},
-	{regexp.MustCompile(`^Binder Error`), codeRefused},
-	{regexp.MustCompile(`^Conversion Error: (invalid (date|time)|(date|time)\w* field)`), "22007"},
-	{regexp.MustCompile(`^(Out of Range Error|Conversion Error: .*out of range)`), "22003"},
-	{regexp.MustCompile(`^Conversion Error`), "22P02"},
-	{regexp.MustCompile(`^Invalid Input Error: More than one row`), "21000"},
-	{regexp.MustCompile(`^Invalid (Input|type) Error`), codeBadValue},
-	{regexp.MustCompile(`^Not implemented Error`), codeUnsupported},
-	{regexp.MustCompile(`^Permission Error`), "42501"},
-	{regexp.MustCompile(`^Out of Memory Error`), "53200"},
-	{regexp.MustCompile(`^IO Error: No files found`), "58P01"},
-	{regexp.MustCompile(`^IO Error`), "58030"},
-	{regexp.MustCompile(`^(INTERNAL|FATAL) Error`), codeInternal},
+	{lazily(`(?i)^[\w ]+ Error: division by zero`), "22012"},
+	{lazily(`^\w+ Error: Max expression depth`), codeTooDeep},
+	{lazily(`^Parser Error`), codeSyntax},
+	{lazily(`^Catalog Error: Table with`), codeNoTable},
+	{lazily(`^Catalog Error: [\w ]*Function with`), "42883"},
+	{lazily(`^Catalog Error`), codeNoSetting},
+	{lazily(`^Binder Error: Referenced table`), codeNoTable},
+	{lazily(`^Binder Error: (Referenced column|.* does not have a column)`), "42703"},
+	{lazily(`^Binder Error: Ambiguous`), "42702"},
+	{lazily(`^Binder Error: No function matches`), "42883"},
+	{lazily(`^Binder Error: Could not choose a best`), "42725"},
+	{lazily(`^Binder Error: .*(GROUP BY clause|aggregate)`), "42803"},
+	{lazily(`^(Binder Error: Cannot (compare|mix)|Mismatch Type Error)`), "42804"},
+	{lazily(`^Binder Error`), codeRefused},
+	{lazily(`^Conversion Error: (invalid (date|time)|(date|time)\w* field)`), "22007"},
+	{lazily(`^(Out of Range Error|Conversion Error: .*out of range)`), "22003"},
+	{lazily(`^Conversion Error`), "22P02"},
+	{lazily(`^Invalid Input Error: More than one row`), "21000"},
+	{lazily(`^Invalid (Input|type) Error`), codeBadValue},
+	{lazily(`^Not implemented Error`), codeUnsupported},
+	{lazily(`^Permission Error`), "42501"},
+	{lazily(`^Out of Memory Error`), "53200"},
+	{lazily(`^IO Error: No files found`), "58P01"},
+	{lazily(`^IO Error`), "58030"},
+	{lazily(`^(INTERNAL|FATAL) Error`), codeInternal},
+}
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // classify gives an error of the engine its SQLSTATE.
@@ -88,7 +94,7 @@ func classify(err error) error {
 		classified.Code = codeCanceled
 	case isDuckDBs:
 		for _, known := range duckCodes {
-			if known.pattern.MatchString(string(failure)) {
+			if known.pattern().MatchString(string(failure)) {
 				classified.Code = known.code
 				break
 			}
