@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -119,7 +120,10 @@ func (q *query) asJob(sql string, pin job.Pin, taskBytes int64) (*Job, error) {
 		reason = answer.Reason
 	}
 	if reason != "" {
-		spec := job.Spec{Pin: pin, SQL: sql, IsSerial: q.drawsAtRandom()}
+		spec := job.Spec{Pin: pin, SQL: sql}
+		if spec.IsSerial, err = q.drawsAtRandom(); err != nil {
+			return nil, err
+		}
 		return &Job{Schema: schema, Shared: job.Encode(spec), Tasks: [][]byte{job.Encode(job.Task{})}, NotSplit: reason}, nil
 	}
 
@@ -166,12 +170,31 @@ func (q *query) splittableScan() (_ *plan.Scan, reason string) {
 	return scan, ""
 }
 
+var (
+	callsRandom = regexp.MustCompile(`(?i)\brandom"?\s*\(`)
+	takesSample = regexp.MustCompile(`(?i)\b(table|using\s+)sample\b`)
+)
+
 // drawsAtRandom reports whether DuckDB may, for a sample or a function.
-func (q *query) drawsAtRandom() bool {
+func (q *query) drawsAtRandom() (bool, error) {
 	for node := range q.root.All() {
 		if sample, ok := node.Op.(*plan.Sample); ok && !sample.FromCall {
-			return true
+			return true, nil
 		}
 	}
-	return q.statement.Mentions("random") || q.stager == nil && q.statement.Mentions("sample", "tablesample")
+	sql, err := q.flattened()
+	return callsRandom.MatchString(sql) || q.stager == nil && takesSample.MatchString(sql), err
+}
+
+// flattened returns the query with its views and macros written out, if DuckDB can export it.
+func (q *query) flattened() (string, error) {
+	sql, _, err := q.expose()
+	if err != nil {
+		return "", err
+	}
+	exported, err := q.conn.duck.Export(q.ctx, sql)
+	if tripErr, _ := blame(err); tripErr != nil {
+		return sql, nil
+	}
+	return exported, err
 }

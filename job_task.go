@@ -69,15 +69,10 @@ func (c *Conn) runWhole(ctx context.Context, spec job.Spec) (*Rows, error) {
 	return q.run()
 }
 
-// withSeeds returns the query with a seed written into each sample. Only the export shows those in views.
+// withSeeds returns the query with a seed written into each sample.
 func (q *query) withSeeds() (string, error) {
-	sql, _, err := q.expose()
+	sql, err := q.flattened()
 	if err != nil {
-		return "", err
-	}
-	if exported, err := q.conn.duck.Export(q.ctx, sql); err == nil {
-		sql = exported
-	} else if _, err := blame(err); err != nil {
 		return "", err
 	}
 	tree, err := q.conn.duck.Parse(q.ctx, sql)

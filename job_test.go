@@ -126,7 +126,11 @@ func TestAJobsSamplesAndTimeZoneAreFixedByItsPin(t *testing.T) {
 		"SELECT max(to_timestamp(i))::VARCHAR FROM s.t":        "Aggregate",
 		"FROM table_sample('s.t', fraction := 0.3, seed := 7)": "",
 	})
+	const view = "CREATE VIEW shuffled AS FROM s.t ORDER BY random() LIMIT 1200"
+	c.driver.exec(view)
+	c.executor.exec(view)
 	for query, tasks := range map[string]int{
+		"FROM shuffled": 1,
 		"FROM table_sample('s.t', fraction := 0.3)": 4, "FROM s.t WHERE random() < 0.3": 4,
 		"FROM s.t TABLESAMPLE BERNOULLI (30 PERCENT)": 1, "FROM s.t USING SAMPLE 1200 ROWS": 1, "FROM s.t ORDER BY random() LIMIT 1200": 1,
 		"FROM '" + dir + "/*/*.parquet' USING SAMPLE 30% (bernoulli)": 1, "FROM range(4000) USING SAMPLE 30% (bernoulli)": 1,
@@ -153,6 +157,18 @@ func TestAJobsSamplesAndTimeZoneAreFixedByItsPin(t *testing.T) {
 	}
 }
 
+func TestAJobRefusesATimeThatMoves(t *testing.T) {
+	c := paimonCluster(t)
+	c.wantJobs(t, map[string]string{"SELECT max(id) FROM s.compacted AT (TIMESTAMP => TIMESTAMP '2100-01-01')": "Aggregate"})
+	pin, _, err := c.driver.Pin(t.Context(), "FROM s.compacted AT (TIMESTAMP => now() + INTERVAL 100 YEAR)")
+	if err == nil { // The clock may not have moved, so the time does.
+		_, err = c.driver.PlanJob(t.Context(), "FROM s.compacted AT (TIMESTAMP => now() + INTERVAL 101 YEAR)", scant.JobOptions{Pin: pin})
+	}
+	if err == nil || !strings.Contains(err.Error(), "give a constant time") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAPinnedFolderGainsNoFiles(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "t")
 	c := newCluster(t, func() connector.Source { return paimon.New(dir) })
@@ -162,9 +178,7 @@ func TestAPinnedFolderGainsNoFiles(t *testing.T) {
 	first, _ := filepath.Glob(filepath.Join(dir, "*", "*")) // The pattern is well formed.
 	c.driver.exec(write)
 	wantRows(t, "after an append", c.run(t, job, job.Tasks...), []string{"10"})
-	if err := os.Remove(first[0]); err != nil {
-		t.Fatal(err)
-	}
+	c.driver.exec("COPY (FROM range(100) t(i)) TO '" + first[0] + "'")
 	if _, err := c.try(t, job, job.Tasks...); err == nil || !strings.Contains(err.Error(), "load the table again") {
 		t.Errorf("got %v", err)
 	}

@@ -27,8 +27,9 @@ type sparkSources struct {
 }
 
 func (r *sparkRequest) setup(cmd *cobra.Command) (*setup, error) {
-	if r.Step == "pin" && holdsSecret(r.SQL) {
-		return nil, errors.New("the query seems to hold a password or key, which Spark would send to every executor: have the source read it from the environment")
+	if r.Step == "pin" && secretInQuery.MatchString(r.SQL) {
+		return nil, errors.New("the query seems to hold a password or key, which Spark would send to every executor: " +
+			"have the source read it from the environment, or make the query a view in a config file")
 	}
 	_ = os.Chdir(r.Dir) // An executor may lack it, and have files that Spark has sent in its own.
 	flags := &engineFlags{config: r.Config, logLevel: "warn"}
@@ -69,6 +70,10 @@ func (s *setup) mayCollate(sql string) bool {
 	}
 	return slices.ContainsFunc(texts, regexp.MustCompile(`(?i)collat|duckdb|\.d?db'`).MatchString)
 }
+
+// secretInQuery is narrower than what messages hide, since a match refuses the query.
+var secretInQuery = regexp.MustCompile(`(?i)://[^:/@\s'"]*:[^\s'/]+@|\bBearer\s+[\w.~+/-]{8}|` +
+	`(passw(or)?d|pwd|secret|token|(api|access)_?key|credentials?|authorization)"?(\s*(:=|=>|:)\s*['"]|=[^\s&'%])`)
 
 var errSecretOption = errors.New("Spark would send its password or key to every executor: write ${NAME} in its place, " +
 	"and set that environment variable on the driver and the executors")

@@ -25,7 +25,7 @@ func TestSpark(t *testing.T) {
 		t.Fatal(err)
 	}
 	database := pgtest.Database(t, string(setup))
-	cmd := exec.CommandContext(t.Context(), python, "-m", "pytest", "-q", "--tb=short", "--show-capture=no", "-p", "no:cacheprovider",
+	cmd := exec.CommandContext(t.Context(), python, "-m", "pytest", "-q", "--tb=short", "--capture=sys", "-p", "no:cacheprovider",
 		"-k", os.Getenv("SCANT_SPARK_TESTS"), "testdata/spark")
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+scantest.Root("python"), "PYTHONDONTWRITEBYTECODE=1", "AWS_EC2_METADATA_DISABLED=true",
 		"CONNECT_PYTHON="+client, "SOURCE_URL="+database, "BUCKETED_TABLE="+javatest.Tables(t, "BenchTable", "1000000", "2"))
@@ -34,10 +34,16 @@ func TestSpark(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	if os.Getenv("SCANT_SPARK_TESTS") != "" {
+		return
+	}
+	if notice := "scant: this read runs as one task: PostgreSQL runs its join"; !strings.Contains(string(output), notice) {
+		t.Errorf("the driver never said %q", notice)
+	}
 	// What the tests pushed, as the server saw it.
 	statements := strings.Join(pgtest.Statements(t, database), "\n")
 	for _, want := range []string{`"id" >= `, `"id" = 4301`, `"id" = 4302`, "TABLESAMPLE BERNOULLI", "GROUP BY"} {
-		if !strings.Contains(statements, want) && os.Getenv("SCANT_SPARK_TESTS") == "" {
+		if !strings.Contains(statements, want) {
 			t.Errorf("PostgreSQL never saw %s", want)
 		}
 	}

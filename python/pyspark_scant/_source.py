@@ -1,7 +1,5 @@
 """The data source that Spark sees."""
 
-from functools import cached_property
-
 import pyarrow as pa
 from pyspark.sql.datasource import DataSource, DataSourceReader
 from pyspark.sql.types import StructType
@@ -24,10 +22,10 @@ class DefaultSource(DataSource):
     def name(cls) -> str:
         return "scant"
 
-    @cached_property
-    def _query(self) -> Query:
-        # Spark pickles the source after schema(), so every plan of a DataFrame has this one pin.
-        return Query.load(_options.parse(self.options))
+    def __init__(self, options: dict[str, str]) -> None:
+        super().__init__(options)
+        # Spark makes the source once and pickles it, so every plan of a DataFrame has this one pin.
+        self._query = Query.load(_options.parse(options))
 
     def schema(self) -> StructType:
         return StructType([_types.spark_field(field) for field in self._query.schema])

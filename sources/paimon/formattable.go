@@ -56,7 +56,7 @@ func openFormatTable(ctx context.Context, root storage.Path, pinned *pin) (*tabl
 		return nil, connector.ErrNoTable
 	}
 	t := &table{root: root, isFormatTable: true}
-	partitions, err := t.listFiles(ctx, pinned.allowsFile())
+	partitions, err := t.listFiles(ctx, pinned)
 	if err != nil {
 		return nil, err
 	} else if pinned != nil && len(t.listed) != len(pinned.Files) {
@@ -88,7 +88,7 @@ func openFormatTable(ctx context.Context, root storage.Path, pinned *pin) (*tabl
 }
 
 // listFiles fills in t.listed, a level of folders at a time, and returns the partitions that have files.
-func (t *table) listFiles(ctx context.Context, allows func(name string) bool) (partitions []*partition, _ error) {
+func (t *table) listFiles(ctx context.Context, pinned *pin) (partitions []*partition, _ error) {
 	for folders := []string{""}; len(folders) > 0; {
 		listings := make([][]storage.Entry, len(folders))
 		err := inParallel(ctx, t.root, folders, func(ctx context.Context, i int, folder string) (err error) {
@@ -106,7 +106,7 @@ func (t *table) listFiles(ctx context.Context, allows func(name string) bool) (p
 				switch {
 				case entry.IsDir:
 					deeper = append(deeper, name)
-				case !allows(name):
+				case !pinned.allowsFile(name, entry.Size):
 				case !isParquet(entry):
 					return nil, fmt.Errorf("%s is not a .parquet file: remove it, or start its name with _", t.root.Join(name))
 				default:

@@ -15,8 +15,8 @@ type pin struct {
 	Latest, Newest int64
 	// Manifests tells the snapshot that was read from any other that takes its number or tag.
 	Manifests string
-	// Files are those of a plain folder, from its top.
-	Files []string
+	// Files holds the sizes of a plain folder's, by their paths from its top.
+	Files map[string]int64
 }
 
 func (t target) String() string {
@@ -41,21 +41,19 @@ func parsePins(data []byte) (pins map[string]*pin, err error) {
 	return pins, nil
 }
 
-// allowsFile tells which of a plain folder's files were there. With no pin, all were.
-func (p *pin) allowsFile() func(name string) bool {
+// allowsFile reports whether a plain folder had the file. With no pin, it had them all.
+func (p *pin) allowsFile(name string, size int64) bool {
 	if p == nil {
-		return func(string) bool { return true }
+		return true
 	}
-	files := slices.Sorted(slices.Values(p.Files))
-	return func(name string) bool {
-		_, found := slices.BinarySearch(files, name)
-		return found
-	}
+	pinned, found := p.Files[name]
+	return found && pinned == size
 }
 
 func (t *table) pin() (p pin) {
+	p.Files = map[string]int64{}
 	for _, file := range t.listed {
-		p.Files = append(p.Files, path.Join(file.partition.folder, file.Name))
+		p.Files[path.Join(file.partition.folder, file.Name)] = file.Size
 	}
 	if t.history != nil {
 		p.Newest = t.history.newest.ID

@@ -132,6 +132,8 @@ func (s *session) openTable(ctx context.Context, w *warehouse, want target) (*ta
 	pinned := s.pinned[want.String()]
 	if h != nil && pinned != nil {
 		return h.pinnedTable(ctx, want.at, *pinned)
+	} else if h != nil && s.pinned != nil && want.at.kind == atTime {
+		return nil, errors.New("the time of AT has changed since the read was loaded, so a retry could see other rows: give a constant time")
 	} else if h != nil {
 		return h.tableAt(ctx, want.at)
 	}

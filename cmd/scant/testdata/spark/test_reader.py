@@ -13,6 +13,7 @@ import sys
 import pyarrow as pa
 import pytest
 from pyspark.sql import datasource as ds
+from pyspark.sql.types import StructType
 from reads import BIG, PASSWORD, options
 
 import pyspark_scant
@@ -121,6 +122,22 @@ def test_bad_options(given, message):
 def test_only_one_query(query):
     with pytest.raises(Exception, match="takes one SELECT"):
         reader_of(query=query)
+
+
+def test_a_secret_in_a_query():
+    for held in "api_key := 'x'", """h := '{"Authorization": "x"}'""", "u := 'http://h/?token=x'":
+        with pytest.raises(Exception, match="seems to hold a password or key"):
+            reader_of(query=f"SELECT struct_pack({held})")
+    reader_of(query="SELECT struct_pack(author := 'x', key := '%?keyword=shoes%') AS s")
+
+
+def test_a_given_schema_picks_columns_of_one_pin():
+    source = pyspark_scant.DefaultSource(options(query="FROM pg.orders USING SAMPLE 5 ROWS"))
+    copies = [pickle.loads(pickle.dumps(source)) for _ in range(2)]
+    first, second = (read(copy.reader(StructType().add("id", "long"))) for copy in copies)
+    assert first == second and list(first[4]) == ["id"]
+    with pytest.raises(ValueError, match="is bigint, and the given schema says string"):
+        source.reader(StructType().add("id", "string"))
 
 
 def test_a_task_has_its_caps():
