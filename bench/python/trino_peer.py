@@ -105,8 +105,9 @@ def start_server(prefix: Path, folder: Path, sources: Mapping[str, Mapping[str, 
     deadline = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         try:
+            # The coordinator answers some queries before it knows itself as a worker.
             trino.dbapi.connect("127.0.0.1", port, "bench").cursor().execute(
-                "SELECT count(*) FROM pg.information_schema.schemata"
+                "SELECT * FROM TABLE(pg.system.query(query => 'SELECT 1 AS one'))"
             ).fetchall()
             return port
         except (trino.exceptions.Error, trino.exceptions.HttpError):
