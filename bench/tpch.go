@@ -42,11 +42,10 @@ func setUpTPCH(b *rig.Bench, scale float64, files []string) (t tpchSetUp, err er
 	if t.database, t.session, err = attach(t.Database()); err != nil {
 		return t, err
 	}
-	// A first run may stand alone, and must not be the one that fetches a table from the disk.
-	for table := range t.Layout(files...).Keys {
-		if err := t.database.Exec("SELECT FROM " + table + " WHERE random() < 0"); err != nil {
-			return t, err
-		}
+	// A first run may stand alone, and must not be the one that fetches a table or an index from the disk.
+	if err := t.database.Exec(`CREATE EXTENSION IF NOT EXISTS pg_prewarm;
+		SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'i')`); err != nil {
+		return t, err
 	}
 	return t, t.session.Use(t.Layout(files...))
 }

@@ -67,7 +67,7 @@ func newSparkCommand() *cobra.Command {
 			defer stop(nil)
 			go func() { // A worker that is killed cannot kill us, but its end of the pipe closes.
 				_, _ = io.Copy(io.Discard, input)
-				stop(errors.New("Spark's worker has gone"))
+				stop(errors.New("the Spark worker has gone"))
 			}()
 			setup, err := req.setup(cmd)
 			if err != nil {

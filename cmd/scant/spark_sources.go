@@ -75,7 +75,7 @@ func (s *setup) mayCollate(sql string) bool {
 var secretInQuery = regexp.MustCompile(`(?i)://[^:/@\s'"]*:[^\s'/]+@|\bBearer\s+[\w.~+/-]{8}|` +
 	`(passw(or)?d|pwd|secret|token|(api|access)_?key|credentials?|authorization)"?(\s*(:=|=>|:)\s*['"]|=[^\s&'%])`)
 
-var errSecretOption = errors.New("Spark would send its password or key to every executor: write ${NAME} in its place, " +
+var errSecretOption = errors.New("its password or key would be sent to every executor: write ${NAME} in its place, " +
 	"and set that environment variable on the driver and the executors")
 
 func holdsSecret(text string) bool {
