@@ -102,6 +102,15 @@ func (c *connection) setUp(ctx context.Context) error {
 	if c.server, err = parseServer(rows[0][1], rows[0][2], rows[0][3]); err != nil {
 		return err
 	}
+	// A server that started again within its first second would pass for the same one, and
+	// have the new holder of this id killed. A connection that outlasts that second is safe.
+	if isFirstSecond := rows[0][5] == "1"; isFirstSecond {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	return c.exec(ctx, c.server.setUpSQL(), readOnlySQL)
 }
 

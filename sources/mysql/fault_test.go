@@ -2,11 +2,13 @@ package mysql_test
 
 import (
 	"iter"
+	"os"
 	"testing"
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/mysqltest"
+	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/internal/sqltest"
 	"github.com/scant-sql/scant/sources/mysql"
 )
@@ -54,4 +56,25 @@ func TestAStallEndsWhenTheServerHasDroppedTheConnection(t *testing.T) {
 		}
 		sqltest.WantError(t, err, "stalled", "the server is not working on the statement")
 	})
+}
+
+// MariaDB starts several times in a second, and then gives a lost connection's id to someone else.
+func TestNothingIsKilledOnAServerThatHasRestarted(t *testing.T) {
+	t.Parallel()
+	server := mysqltest.MariaDB.Start(t)
+	server.Query("CREATE VIEW one AS SELECT 1 AS n")
+	for range 2 {
+		source, err := mysql.New(server.URL())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			server.Restart(os.Kill)
+			sqltest.WantRows(t, sqltest.Table(t, scantest.Begin(t, source), "one").Rows(), "1")
+		}
+		if err := source.Close(); err != nil { // It waits for the clean-up.
+			t.Fatal(err)
+		}
+		sqltest.WantRows(t, server.Query("SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'COM_KILL'"), "0")
+	}
 }

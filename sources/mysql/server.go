@@ -30,9 +30,9 @@ type server struct {
 }
 
 // serverSQL runs before the session is set up, whatever its character set and sql_select_limit.
-// The upper bits of UUID_SHORT hold the time at which the server started.
+// The upper bits of UUID_SHORT hold the second in which the server started. The last column says that it is this one.
 const serverSQL = `SELECT CONNECTION_ID(), VERSION(), CONCAT_WS(' ', @@hostname, @@port, UUID_SHORT() >> 24), @@max_allowed_packet,
-  CAST(DATABASE() AS BINARY) LIMIT 1`
+  CAST(DATABASE() AS BINARY), UNIX_TIMESTAMP() = ((UUID_SHORT() >> 24) & 0xFFFFFFFF) LIMIT 1`
 
 func (s server) product() string {
 	if s.mariaDB {
