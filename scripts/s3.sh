@@ -28,13 +28,13 @@ write_identities() {
 	JSON
 }
 
-# launch starts the server on eight ports from $port on.
+# launch starts the server on eight ports from $port on. Each bucket takes seven volumes.
 launch() {
 	rm -rf "$dir/data"
 	mkdir "$dir/data"
 	(cd "$dir/data" && exec "$weed" -logdir=. server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 \
 		-master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=256 \
-		-volume.max=200 -volume.minFreeSpace=0 -filer -filer.localSocket="$dir/filer.sock" \
+		-volume.max=2000 -volume.minFreeSpace=0 -filer -filer.localSocket="$dir/filer.sock" \
 		-s3 -s3.config="$dir/s3.json" -s3.iam=false -s3.port.iceberg=0 -s3.localSocket="$dir/s3.sock" \
 		-s3.port="$port" -s3.port.grpc=$((port + 1)) -master.port=$((port + 2)) -master.port.grpc=$((port + 3)) \
 		-volume.port=$((port + 4)) -volume.port.grpc=$((port + 5)) -filer.port=$((port + 6)) -filer.port.grpc=$((port + 7)) \

@@ -74,8 +74,12 @@ func newReader(t *testing.T, page string, blocks []manual.Block) *reader {
 		}
 	}
 	r.local = r.standIns(text)
-	python := scantest.Python(t)
-	r.env = append(os.Environ(), "HOME="+r.dir, "XDG_CONFIG_HOME=", "TZ=UTC", "no_proxy=127.0.0.1,localhost",
+	python, env := scantest.Python(t), os.Environ()
+	if strings.Contains(text, "SparkSession") {
+		python = sparkPython(t)
+		env = append(env, "PYTHONPATH="+scantest.Root("python"), "PYTHONDONTWRITEBYTECODE=1", "SPARK_LOCAL_IP=127.0.0.1")
+	}
+	r.env = append(env, "HOME="+r.dir, "XDG_CONFIG_HOME=", "TZ=UTC", "no_proxy=127.0.0.1,localhost",
 		"SCANT_PYTHON="+python, "PATH="+filepath.Dir(python)+":"+os.Getenv("PATH"))
 	return r
 }

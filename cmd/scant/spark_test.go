@@ -11,15 +11,25 @@ import (
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
+// sparkPython returns an interpreter that can start Spark.
+func sparkPython(t *testing.T) string {
+	return needProgram(t, scantest.Root(".build", "venv-pyspark", "bin", "python"), "java")
+}
+
+// needProgram returns the program, if it and those that it starts are installed.
+func needProgram(t *testing.T, program string, started ...string) string {
+	for _, name := range append(started, program) {
+		if _, err := exec.LookPath(name); err != nil {
+			scantest.Missing(t, name)
+		}
+	}
+	return program
+}
+
 // TestSpark runs testdata/spark on a cluster of two executors. SCANT_SPARK_TESTS picks some, as pytest's -k does.
 func TestSpark(t *testing.T) {
 	t.Parallel()
-	python, client := scantest.Root(".build", "venv-pyspark", "bin", "python"), scantest.Root(".build", "venv-connect", "bin", "python")
-	for _, program := range []string{python, client, "java"} {
-		if _, err := exec.LookPath(program); err != nil {
-			scantest.Missing(t, program)
-		}
-	}
+	python, client := sparkPython(t), needProgram(t, scantest.Root(".build", "venv-connect", "bin", "python"))
 	setup, err := os.ReadFile("testdata/spark/postgres.sql")
 	if err != nil {
 		t.Fatal(err)

@@ -44,8 +44,10 @@ func TestHistoriesReadAsInJavaPaimon(t *testing.T) {
 				name := strings.TrimSuffix(filepath.Base(read), filepath.Ext(read))
 				t.Run(name, func(t *testing.T) {
 					compareWithJava(t, openHistory(t, warehouse, table.Name(), name), read, counts)
-					scan := openHistory(t, warehouse, table.Name(), name)
-					sameRows(t, readInParts(t, scan, warehouse), scantest.Rows(t, scan))
+					if filepath.Ext(read) != ".error" {
+						scan := openHistory(t, warehouse, table.Name(), name)
+						sameRows(t, readInParts(t, scan, warehouse), scantest.Rows(t, scan))
+					}
 				})
 			}
 		})
