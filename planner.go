@@ -185,10 +185,23 @@ func (q *query) negotiate(sql string) (tripErr, err error) {
 		if sql, err = q.conn.duck.Render(q.ctx, lowered); err != nil {
 			return blame(err)
 		}
+		if err := q.checkSecondPass(sql); err != nil {
+			return blame(err)
+		}
 		q.lowered, q.generated = sql, true
 	}
 	q.prepared, err = q.conn.duck.Prepare(q.ctx, q.frame.Around(sql))
 	return blame(err)
+}
+
+// checkSecondPass optimises the lowered text now, where otherwise only running would. DuckDB
+// can fail on a NULL constant that its own first pass has written, as for a ROLLUP.
+func (q *query) checkSecondPass(lowered string) error {
+	if !strings.Contains(lowered, "CAST(NULL AS ") {
+		return nil
+	}
+	_, err := q.conn.duck.EstimateRows(q.ctx, lowered)
+	return err
 }
 
 // blame sorts an error into DuckDB's, which a plain run may not have, and a source's.

@@ -87,3 +87,19 @@ func TestALimitHoldsAboveAJoinWithAnAggregate(t *testing.T) {
 		t.Errorf("got %v, %v", schema, err)
 	}
 }
+
+// DuckDB's optimiser fails on the first in its second pass, and on the other in its first.
+func TestAComparisonThatIsAlwaysNull(t *testing.T) {
+	c := open(t, sources{"src": sqliteSource(t, "CREATE TABLE t (s TEXT) STRICT", "INSERT INTO t VALUES ('a'), ('b'), ('b')")})
+	c.exec("CREATE TABLE one AS SELECT 1 AS n")
+	for query, want := range map[string]string{
+		`SELECT count(*) FROM src.t GROUP BY ROLLUP (s)
+			HAVING NOT (count(*) > 0 AND (CASE WHEN s IS DISTINCT FROM 'a' THEN s ELSE 'a' END) = 'a')`: "2",
+		`SELECT count(*) FROM one, src.t
+			WHERE CASE WHEN n IS NOT NULL THEN NULL::TEXT ELSE 'e' END BETWEEN 'a' AND 'z'`: "0",
+	} {
+		wantRows(t, query, c.rows(query), []string{want})
+		c.wantPlan(query, "DuckDB could not hand over its plan")
+	}
+	c.wantPlan("SELECT s, count(*) FROM src.t WHERE s = 'b' GROUP BY ROLLUP (s)", "PushedFilters: [s = 'b']")
+}
