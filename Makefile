@@ -26,10 +26,10 @@ test:
 test-install: python-env
 	scripts/test-install.sh
 
-# One build serves both checks. The detector's own memory would spoil the soak.
+# One build serves both checks. The detector's own memory would spoil the tests of memory.
 RACE := GOEXPERIMENT=cgocheck2 $(SERVERS) go test -race
 test-race: python-env
-	$(RACE) -timeout 2h -skip TestSoak ./...
+	$(RACE) -timeout 2h -skip 'TestSoak|ManyManifestEntriesArePlannedInLittleMemory' ./...
 
 CONCURRENT := Bridge|Cancel|FailingSource|BreakingOff|Together|SameTime|AFilesKeys|WaysToWrite|OneSourceStops|WorkerThatIsKilled|FaultsOfS3
 CONCURRENT := $(CONCURRENT)|Stall|Watch|Deadlock|OneSnapshot|RangesComeInOrder|Hurried|PausedReads|RetainedColumns|LimitStopsTheMerge|WarehouseOnS3
