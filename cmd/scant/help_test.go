@@ -10,7 +10,7 @@ func TestEveryVerbHasExamplesWithItsOwnFlags(t *testing.T) {
 	root := newRootCommand()
 	use := regexp.MustCompile(`\bscant( [a-z]+)*|\s--([a-z-]+)|\|`)
 	for _, cmd := range append(root.Commands(), root) {
-		if cmd.Short == "" || !cmd.Hidden && !strings.Contains(cmd.Example, cmd.CommandPath()) {
+		if cmd.Short == "" || !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("%s has no summary or no example", cmd.CommandPath())
 		}
 		for line := range strings.Lines(strings.ReplaceAll(cmd.Example, "\\\n", "")) {

@@ -53,8 +53,10 @@ type sparkAnswer struct {
 
 func newSparkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    "spark",
-		Short:  "Plan or run a part of a Spark job, for the Python package",
+		Use:   "spark",
+		Short: "Plan or run a part of a Spark job, for the Python package",
+		Example: `  # Spark runs "scant spark" by itself, for a read such as:
+  spark.read.format("scant").option("attach", "p=paimon:DIR").load("p.orders")`,
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
