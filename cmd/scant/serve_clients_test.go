@@ -78,7 +78,8 @@ func startClientsServer(t *testing.T) clientsServer {
 // run runs a client, which finds the server in libpq's variables.
 func (s clientsServer) run(t *testing.T, program string, args ...string) (string, error) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), needProgram(t, program), args...)
+	scantest.NeedPrograms(t, program)
+	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Env = append(os.Environ(), "PGHOST=127.0.0.1", fmt.Sprint("PGPORT=", s.Port), "PGUSER=scant", "PGDATABASE=scant", "PGPASSWORD="+s.Password,
 		"READER_PASSWORD="+readerPassword, "SOURCE_URL="+s.source, "LC_ALL=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1")
 	output, err := cmd.CombinedOutput()

@@ -13,23 +13,16 @@ import (
 
 // sparkPython returns an interpreter that can start Spark.
 func sparkPython(t *testing.T) string {
-	return needProgram(t, scantest.Root(".build", "venv-pyspark", "bin", "python"), "java")
-}
-
-// needProgram returns the program, if it and those that it starts are installed.
-func needProgram(t *testing.T, program string, started ...string) string {
-	for _, name := range append(started, program) {
-		if _, err := exec.LookPath(name); err != nil {
-			scantest.Missing(t, name)
-		}
-	}
-	return program
+	python := scantest.Root(".build", "venv-pyspark", "bin", "python")
+	scantest.NeedPrograms(t, python, "java")
+	return python
 }
 
 // TestSpark runs testdata/spark on a cluster of two executors. SCANT_SPARK_TESTS picks some, as pytest's -k does.
 func TestSpark(t *testing.T) {
 	t.Parallel()
-	python, client := sparkPython(t), needProgram(t, scantest.Root(".build", "venv-connect", "bin", "python"))
+	python, client := sparkPython(t), scantest.Root(".build", "venv-connect", "bin", "python")
+	scantest.NeedPrograms(t, client)
 	setup, err := os.ReadFile("testdata/spark/postgres.sql")
 	if err != nil {
 		t.Fatal(err)

@@ -19,11 +19,7 @@ import (
 // Java sources change, and other tests share it: copy a table before changing it.
 func Tables(t testing.TB, class string, args ...string) string {
 	t.Helper()
-	for _, program := range []string{"java", "javac", "mvn"} {
-		if _, err := exec.LookPath(program); err != nil {
-			scantest.Missing(t, program+", which runs Java Paimon,")
-		}
-	}
+	scantest.NeedPrograms(t, "java", "javac", "mvn")
 	folder, err := cached(class, args)
 	if err != nil {
 		t.Fatalf("scripts/paimon-writer.sh %s DIR %q: %v", class, args, err)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -99,6 +100,16 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("%s is missing", what)
 	}
 	t.Skipf("%s is missing: run `make test`", what)
+}
+
+// NeedPrograms calls Missing unless each of the programs can be run.
+func NeedPrograms(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			Missing(t, program)
+		}
+	}
 }
 
 // Python returns an interpreter that has pyarrow.

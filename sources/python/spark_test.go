@@ -70,9 +70,7 @@ func TestSameRowsAsSpark(t *testing.T) {
 
 // copyWithSpark returns the file that each copy wrote, or its error.
 func copyWithSpark(t *testing.T, copies []copying) (results []string) {
-	if _, err := exec.LookPath("java"); err != nil {
-		scantest.Missing(t, "Java")
-	}
+	scantest.NeedPrograms(t, "java")
 	useEnvironment(t, "venv-pyspark")
 	folder, interpreter := t.TempDir(), os.Getenv("SCANT_PYTHON")
 	for i := range copies {
