@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/sources/sqlite"
 )
 
@@ -127,9 +127,9 @@ func TestClosingAnEngineEndsItsQueries(t *testing.T) {
 	must(t, err)
 	inLoop, err := engine.Query(t.Context(), "SELECT 'row ' || range FROM range(100000)")
 	must(t, err)
-	for !t.Failed() && flowing.running.Load()+stalled.running.Load() < int64(len(calls))+1 {
-		time.Sleep(time.Millisecond)
-	}
+	faulttest.Await(t, "all are reading", func() bool {
+		return t.Failed() || flowing.running.Load()+stalled.running.Load() > int64(len(calls))
+	})
 
 	var kept arrow.RecordBatch
 	for batch, failure := range inLoop.Batches() {

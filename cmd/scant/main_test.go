@@ -12,10 +12,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
 )
@@ -100,11 +100,7 @@ func TestCtrlCAndAClosedPipeStopTheServersStatement(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		for tries := 0; running() == "0"; tries++ {
-			if time.Sleep(20 * time.Millisecond); tries == 3000 {
-				t.Fatal("the statement never started")
-			}
-		}
+		faulttest.Await(t, "the statement runs", func() bool { return running() != "0" })
 		if strings.HasPrefix(query, "FROM") {
 			bufio.NewScanner(stdout).Scan()
 		}

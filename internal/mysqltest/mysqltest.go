@@ -148,13 +148,14 @@ func (db *Database) Statements() []string {
 	return db.Query("SELECT argument FROM mysql.general_log WHERE command_type IN ('Query', 'Execute') AND user_host LIKE '" + db.Name + "[%'")
 }
 
-// Running returns the statements that the database's user is running now, but for probes.
-func (db *Database) Running() []string {
+// Reading returns the ids of the connections on which the database's user is reading one of its tables.
+func (db *Database) Reading() []string {
 	db.t.Helper()
-	return db.Query("SELECT info FROM information_schema.processlist WHERE info NOT LIKE '%processlist%' AND user = '" + db.Name + "'")
+	return db.Query("SELECT id FROM information_schema.processlist WHERE info LIKE '% FROM `" + db.Name + "`.%' AND user = '" + db.Name + "'")
 }
 
-// Connections returns the ids of the connections of the database's user.
+// Connections returns the ids of the connections of the database's user. They include those that
+// a source makes in the background, to probe a silent statement or clean up after a lost one.
 func (db *Database) Connections() []string {
 	db.t.Helper()
 	return db.Query("SELECT id FROM information_schema.processlist WHERE user = '" + db.Name + "'")

@@ -4,6 +4,7 @@ package scantest
 import (
 	"cmp"
 	"context"
+	"iter"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -11,6 +12,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/scant-sql/scant/connector"
 )
@@ -56,28 +60,49 @@ func Column(scan connector.Scan, name string) connector.Column {
 	return connector.Column{Index: index, Name: name, Type: scan.Schema().Field(index).Type}
 }
 
+// readTimeout ends a read that hangs, so that its test fails by name and the others still run.
+const readTimeout = 3 * time.Minute
+
+// Batches yields those of the scan's partitions in turn.
+func Batches(t testing.TB, scan connector.Scan) iter.Seq2[arrow.RecordBatch, error] {
+	return batches(t.Context(), scan, new(connector.Meter))
+}
+
+func batches(ctx context.Context, scan connector.Scan, meter *connector.Meter) iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		partitions, err := scan.Partitions(ctx)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, partition := range partitions {
+			for batch, err := range partition.Read(ctx, connector.ReadRequest{Meter: meter}) {
+				if !yield(batch, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Read reads the scan's partitions in turn. Each row is its values joined by "|",
 // with NULL as "(null)".
 func Read(ctx context.Context, scan connector.Scan, meter *connector.Meter) ([]string, error) {
-	partitions, err := scan.Partitions(ctx)
-	if err != nil {
-		return nil, err
-	}
 	var rows []string
-	for _, partition := range partitions {
-		for batch, err := range partition.Read(ctx, connector.ReadRequest{Meter: meter}) {
-			if err != nil {
-				return nil, err
-			}
-			values := make([]string, batch.NumCols())
-			for row := range int(batch.NumRows()) {
-				for i, column := range batch.Columns() {
-					values[i] = strings.Clone(column.ValueStr(row))
-				}
-				rows = append(rows, strings.Join(values, "|"))
-			}
-			batch.Release()
+	for batch, err := range batches(ctx, scan, meter) {
+		if err != nil {
+			return nil, err
 		}
+		values := make([]string, batch.NumCols())
+		for row := range int(batch.NumRows()) {
+			for i, column := range batch.Columns() {
+				values[i] = strings.Clone(column.ValueStr(row))
+			}
+			rows = append(rows, strings.Join(values, "|"))
+		}
+		batch.Release()
 	}
 	return rows, nil
 }

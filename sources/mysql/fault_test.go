@@ -46,7 +46,7 @@ func TestAStallEndsWhenTheServerHasDroppedTheConnection(t *testing.T) {
 	t.Parallel()
 	each(t, stalling, func(t *testing.T, db *mysqltest.Database) {
 		proxy, url := faulttest.Before(t, db.URL)
-		next, stop := iter.Pull2(read(t, t.Context(), sqltest.Table(t, begin(t, url, "mysql.stall_timeout=1s"), "stalling")))
+		next, stop := iter.Pull2(scantest.Batches(t, sqltest.Table(t, begin(t, url, "mysql.stall_timeout=1s"), "stalling")))
 		defer stop()
 		_, err, more := next()
 		proxy.Break(faulttest.Stall)

@@ -1,13 +1,10 @@
 package mysql_test
 
 import (
-	"context"
-	"iter"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"go.uber.org/goleak"
 
 	"github.com/scant-sql/scant/connector"
@@ -44,15 +41,6 @@ func begin(t testing.TB, url string, settings ...string) connector.Session {
 		changed[name] = value
 	}
 	return scantest.BeginWith(t, source, changed)
-}
-
-func read(t testing.TB, ctx context.Context, scan connector.Scan) iter.Seq2[arrow.RecordBatch, error] {
-	t.Helper()
-	partitions, err := scan.Partitions(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return partitions[0].Read(ctx, connector.ReadRequest{Meter: new(connector.Meter)})
 }
 
 // numbers is a subquery of the numbers i from 1 to count.

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/scant-sql/scant/internal/mysqltest"
+	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/internal/sqltest"
 )
 
@@ -17,7 +18,7 @@ func TestRangesShareASnapshot(t *testing.T) {
 		readAll := func(t *testing.T, setting string, afterFirstBatch string) (statements int) {
 			before := len(db.Statements())
 			key := int32(0)
-			for batch, err := range read(t, t.Context(), sqltest.Table(t, begin(t, db.URL, setting), "t")) {
+			for batch, err := range scantest.Batches(t, sqltest.Table(t, begin(t, db.URL, setting), "t")) {
 				if err != nil {
 					t.Fatal(err)
 				}

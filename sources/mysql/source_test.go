@@ -24,7 +24,7 @@ var stalling = `CREATE TABLE seq (i INT PRIMARY KEY) SELECT i FROM ` + numbers("
 
 func awaitIdle(t *testing.T, db *mysqltest.Database) {
 	t.Helper()
-	faulttest.Await(t, "no statement runs", func() bool { return len(db.Running()) == 0 })
+	faulttest.Await(t, "no statement runs", func() bool { return len(db.Reading()) == 0 })
 }
 
 func TestCatalog(t *testing.T) {
@@ -89,8 +89,8 @@ func TestConnectionsAreReadOnlyAndReused(t *testing.T) {
 func TestBreakingOffStopsTheStatement(t *testing.T) {
 	each(t, stalling, func(t *testing.T, db *mysqltest.Database) {
 		table := sqltest.Table(t, begin(t, db.URL), "stalling")
-		for batch, err := range read(t, t.Context(), table) {
-			if err != nil || len(db.Running()) != 1 {
+		for batch, err := range scantest.Batches(t, table) {
+			if err != nil || len(db.Reading()) != 1 {
 				t.Fatalf("the statement is not running; error %v", err)
 			}
 			batch.Release()
@@ -113,7 +113,7 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 			_, err := scantest.Read(ctx, table, new(connector.Meter))
 			return err
 		})
-		faulttest.Await(t, "the statement runs", func() bool { return len(db.Running()) > 0 })
+		faulttest.Await(t, "the statement runs", func() bool { return len(db.Reading()) > 0 })
 		cancel()
 		if err := reading.Wait(); !errors.Is(err, context.Canceled) {
 			t.Errorf("got error %v", err)
@@ -125,16 +125,16 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 func TestAKilledStatementIsAnError(t *testing.T) {
 	each(t, stalling, func(t *testing.T, db *mysqltest.Database) {
 		for kill, want := range map[string]string{"KILL ": "lost the connection to M", "KILL QUERY ": "interrupted"} {
-			faulttest.Await(t, "the last connection has gone", func() bool { db.KillConnections(); return len(db.Connections()) == 0 })
 			var last error
 			killed := false
-			for _, last = range read(t, t.Context(), sqltest.Table(t, begin(t, db.URL), "stalling")) {
+			for _, last = range scantest.Batches(t, sqltest.Table(t, begin(t, db.URL), "stalling")) {
 				if !killed {
-					db.Query(kill + db.Connections()[0])
+					db.Query(kill + db.Reading()[0])
 					killed = true
 				}
 			}
 			sqltest.WantError(t, last, want)
+			awaitIdle(t, db)
 		}
 	})
 }
@@ -166,13 +166,13 @@ func TestOpenScansNeverWaitForEachOther(t *testing.T) {
 	each(t, stalling, func(t *testing.T, db *mysqltest.Database) {
 		table := sqltest.Table(t, begin(t, db.URL), "stalling")
 		for range scans {
-			next, stop := iter.Pull2(read(t, t.Context(), table))
+			next, stop := iter.Pull2(scantest.Batches(t, table))
 			defer stop()
 			if _, err, _ := next(); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if got := len(db.Running()); got != scans {
+		if got := len(db.Reading()); got != scans {
 			t.Errorf("%d statements are running", got)
 		}
 	})
@@ -183,7 +183,7 @@ var large = "CREATE TABLE t (i INT PRIMARY KEY, pad TEXT) SELECT i, REPEAT('x', 
 
 // halfRead reads one batch of a scan. The returned function reads the others, and counts all rows.
 func halfRead(t *testing.T, scan connector.Scan) (finish func() int64) {
-	next, stop := iter.Pull2(read(t, t.Context(), scan))
+	next, stop := iter.Pull2(scantest.Batches(t, scan))
 	t.Cleanup(stop)
 	batch, err, more := next()
 	return func() (rows int64) {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/internal/sqltest"
@@ -71,10 +71,13 @@ func TestOwnServer(t *testing.T) {
 	t.Run("standby", func(t *testing.T) {
 		checkOneSnapshot(t, standby.URL(), func(sql string) {
 			position := pgtest.Query(t, server.URL(), sql, "SELECT pg_current_wal_insert_lsn()")[0]
-			for pgtest.Query(t, standby.URL(), "SELECT pg_last_wal_replay_lsn() >= '"+position+"'")[0] != "t" {
+			faulttest.Await(t, "the standby has caught up", func() bool {
+				if pgtest.Query(t, standby.URL(), "SELECT pg_last_wal_replay_lsn() >= '"+position+"'")[0] == "t" {
+					return true
+				}
 				pgtest.Query(t, server.URL(), "SELECT pg_switch_wal()")
-				time.Sleep(10 * time.Millisecond)
-			}
+				return false
+			})
 		})
 	})
 	t.Run("restart", func(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -28,7 +27,7 @@ const (
 // returns the whole first column, which holds integers.
 func hold(t *testing.T, scan connector.Scan) (finish func() ([]int32, error), stop func()) {
 	t.Helper()
-	next, stop := iter.Pull2(read(t, t.Context(), scan))
+	next, stop := iter.Pull2(scantest.Batches(t, scan))
 	t.Cleanup(stop)
 	batch, err, more := next()
 	if err != nil {
@@ -185,9 +184,9 @@ func TestAWaitingAlterTableDeadlocksNothing(t *testing.T) {
 	var altering sync.WaitGroup
 	defer altering.Wait()
 	altering.Go(func() { pgtest.Query(t, url, "ALTER TABLE t ADD more int") })
-	for len(pgtest.Query(t, url, "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")) == 0 {
-		time.Sleep(10 * time.Millisecond)
-	}
+	faulttest.Await(t, "it waits", func() bool {
+		return len(pgtest.Query(t, url, "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")) > 0
+	})
 	sqltest.WantRows(t, table.Rows(), "1")
 	wantCount(t, finish, longRows)
 }

@@ -4,19 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net"
 	neturl "net/url"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"go.uber.org/goleak"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/pgtest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/internal/sqltest"
@@ -32,15 +30,6 @@ func begin(t testing.TB, url string) connector.Session {
 		t.Fatal(err)
 	}
 	return scantest.Begin(t, source)
-}
-
-func read(t testing.TB, ctx context.Context, scan connector.Scan) iter.Seq2[arrow.RecordBatch, error] {
-	t.Helper()
-	partitions, err := scan.Partitions(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return partitions[0].Read(ctx, connector.ReadRequest{Meter: new(connector.Meter)})
 }
 
 // stalling is a view that gives some rows and then sleeps for an hour.
@@ -91,7 +80,7 @@ func TestConnectionsAreReadOnly(t *testing.T) {
 func TestBreakingOffStopsTheStatement(t *testing.T) {
 	url := pgtest.Database(t, stalling)
 	table := sqltest.Table(t, begin(t, url), "stalling")
-	for batch, err := range read(t, t.Context(), table) {
+	for batch, err := range scantest.Batches(t, table) {
 		if err != nil || len(running(t, url)) != 1 {
 			t.Fatalf("the statement is not running; error %v", err)
 		}
@@ -111,9 +100,7 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 		_, err := scantest.Read(ctx, table, new(connector.Meter))
 		return err
 	})
-	for len(running(t, url)) == 0 {
-		time.Sleep(10 * time.Millisecond)
-	}
+	faulttest.Await(t, "the statement runs", func() bool { return len(running(t, url)) > 0 })
 	cancel()
 	if err := reading.Wait(); !errors.Is(err, context.Canceled) {
 		t.Errorf("got error %v", err)
@@ -124,7 +111,7 @@ func TestCancellingStopsTheStatement(t *testing.T) {
 func TestALostConnectionIsAnError(t *testing.T) {
 	url := pgtest.Database(t, stalling)
 	var last error
-	for _, last = range read(t, t.Context(), sqltest.Table(t, begin(t, url), "stalling")) {
+	for _, last = range scantest.Batches(t, sqltest.Table(t, begin(t, url), "stalling")) {
 		pgtest.Query(t, url, "SELECT pg_terminate_backend(pid)"+ourConnections)
 	}
 	sqltest.WantError(t, last, "lost the connection to PostgreSQL")

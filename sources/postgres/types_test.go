@@ -10,6 +10,7 @@ import (
 
 	"github.com/scant-sql/scant/connector"
 	"github.com/scant-sql/scant/internal/pgtest"
+	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/internal/sqldb"
 	"github.com/scant-sql/scant/sources/internal/sqltest"
 )
@@ -17,7 +18,7 @@ import (
 // firstColumn calls use with the first column of each batch.
 func firstColumn(t testing.TB, scan connector.Scan, use func(arrow.Array)) {
 	t.Helper()
-	for batch, err := range read(t, t.Context(), scan) {
+	for batch, err := range scantest.Batches(t, scan) {
 		if err != nil {
 			t.Fatal(err)
 		}

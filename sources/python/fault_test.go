@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/python"
 )
@@ -82,7 +83,7 @@ yield (subprocess.Popen(["sleep", "3600"]).pid,)`))
 		t.Fatal(err)
 	}
 	expect(t, []bool{isRunning(t, pids[0])}, false)
-	await(func() bool { return !isRunning(t, pids[1]) })
+	faulttest.Await(t, "the other worker has gone", func() bool { return !isRunning(t, pids[1]) })
 	expectError(t, f.failure(nil), "the source is closed")
 }
 
@@ -122,7 +123,7 @@ sum(range(10**18))`))
 			if err := scant.Start(); err != nil {
 				t.Fatal(err)
 			}
-			await(func() bool { return len(f.notes()) > 0 })
+			faulttest.Await(t, "the source is reading", func() bool { return len(f.notes()) > 0 })
 
 			// A terminal signals the whole group. Wait returns when nobody holds standard error.
 			if err := syscall.Kill(-scant.Process.Pid, sent); err != nil {
@@ -131,7 +132,7 @@ sum(range(10**18))`))
 			expectError(t, scant.Wait(), outcome)
 			expect(t, []string{stdout.String(), stderr.String()}, "", "printed\n")
 			for pid := range strings.FieldsSeq(f.notes()[0]) {
-				await(func() bool { return !isRunning(t, pid) })
+				faulttest.Await(t, "the process has gone", func() bool { return !isRunning(t, pid) })
 			}
 		})
 	}

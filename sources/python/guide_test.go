@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/scantest"
 	"github.com/scant-sql/scant/sources/python"
 )
@@ -38,7 +39,7 @@ func serve(t *testing.T, script string) (url string, requests func() []string) {
 		seen += len(lines)
 		return lines
 	}
-	await(func() bool { url = strings.Join(requests(), ""); return url != "" })
+	faulttest.Await(t, "the server listens", func() bool { url = strings.Join(requests(), ""); return url != "" })
 	return url, requests
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"go.uber.org/goleak"
@@ -174,13 +173,6 @@ func pull(t testing.TB, partition connector.Partition) (next func() string) {
 		}
 		defer must(batch, err)(t).Release()
 		return batch.Column(0).ValueStr(0)
-	}
-}
-
-// await returns once the condition holds. The test's own time-out bounds it.
-func await(condition func() bool) {
-	for !condition() {
-		time.Sleep(5 * time.Millisecond)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
@@ -43,7 +44,7 @@ func TestLongReadRunsAheadOfAPausedEngine(t *testing.T) {
 	for range 100 {
 		next()
 	}
-	await(func() bool { return len(f.notes()) >= 104 })
+	faulttest.Await(t, "it has read ahead", func() bool { return len(f.notes()) >= 104 })
 	expect(t, []int{len(f.notes())}, 104)
 }
 
@@ -82,7 +83,7 @@ func TestCancellingStopsABlockedRead(t *testing.T) {
 			scan := f.scan()
 			ctx, cancel := context.WithCancel(t.Context())
 			go func() {
-				await(func() bool { return len(f.notes()) > 0 })
+				faulttest.Await(t, "it is blocked", func() bool { return len(f.notes()) > 0 })
 				cancel()
 			}()
 			if _, err := scantest.Read(ctx, scan, new(connector.Meter)); !errors.Is(err, context.Canceled) {
@@ -99,7 +100,7 @@ func TestCancellingStopsPlanning(t *testing.T) {
 	scan := f.scan()
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		await(func() bool { return len(f.notes()) > 0 })
+		faulttest.Await(t, "it is blocked", func() bool { return len(f.notes()) > 0 })
 		cancel()
 	}()
 	if _, err := scan.Partitions(ctx); !errors.Is(err, context.Canceled) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/scant-sql/scant/internal/faulttest"
 )
 
 // largeBatches yields twice what a worker's shared memory holds. Each batch repeats its own number, and their sizes differ.
@@ -113,7 +115,7 @@ func TestDroppedBatchesGiveBackTheirMemory(t *testing.T) {
 	if err := f.source.Close(); err != nil {
 		t.Fatal(err)
 	}
-	await(func() bool {
+	faulttest.Await(t, "the memory is unmapped", func() bool {
 		runtime.GC()
 		return len(sharedRanges(t)) <= before
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/scant-sql/scant/connector"
+	"github.com/scant-sql/scant/internal/faulttest"
 	"github.com/scant-sql/scant/internal/scantest"
 )
 
@@ -193,7 +194,7 @@ func TestCancelledWriteIsAborted(t *testing.T) {
 			f := attach(t, writes("next(rows)\nnote('blocked'); "+block))
 			ctx, cancel := context.WithCancel(t.Context())
 			go func() {
-				await(func() bool { return len(f.notes()) > 0 })
+				faulttest.Await(t, "it is blocked", func() bool { return len(f.notes()) > 0 })
 				cancel()
 			}()
 			err := f.session.(connector.Writer).Write(ctx, writeTo("Sink", idSchema, ids(t, 3, nil)))

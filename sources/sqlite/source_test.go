@@ -107,11 +107,7 @@ func TestAnEndlessStatementStops(t *testing.T) {
 	endless := sqltest.Table(t, session, "endless")
 	sqltest.WantRows(t, endless.Limit(1).Rows(), "1")
 
-	partitions, err := endless.Partitions(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for batch, err := range partitions[0].Read(t.Context(), connector.ReadRequest{Meter: new(connector.Meter)}) {
+	for batch, err := range scantest.Batches(t, endless) {
 		if err != nil || batch.NumRows() != 1 {
 			t.Fatalf("got %v, error %v", batch, err)
 		}

@@ -110,12 +110,8 @@ func checkFilter(t *testing.T, table Scan, rows [][]any, filter connector.Expr) 
 // values reads a scan into the Go types that a Literal holds.
 func values(t *testing.T, scan Scan) [][]any {
 	t.Helper()
-	partitions, err := scan.Partitions(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
 	var rows [][]any
-	for batch, err := range partitions[0].Read(t.Context(), connector.ReadRequest{Meter: new(connector.Meter)}) {
+	for batch, err := range scantest.Batches(t, scan) {
 		if err != nil {
 			t.Fatal(err)
 		}
