@@ -32,9 +32,10 @@ type Remote struct {
 }
 
 var (
+	// MySQL speaks first, so a reset can come before the system call connect has returned.
 	clearError = regexp.MustCompile(`^(lost the connection to (PostgreSQL|MySQL|MariaDB)\b.*; run the query again` +
 		`|the connection to \w+ stalled: nothing came for .*, or raise \w+\.stall_timeout` +
-		`|cannot connect to \w+ at [\d.:]+: (the server closed it|connection reset by peer|broken pipe); check .*` +
+		`|cannot connect to \w+ at [\d.:]+: (the server closed it|(connect: )?connection reset by peer|broken pipe); check .*` +
 		`|\w+ at [\d.:]+ did not answer within 1s; check .*)$`)
 	slowError = regexp.MustCompile(`did not answer within|stalled`)
 )
