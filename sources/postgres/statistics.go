@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -67,17 +68,22 @@ func (c columnStatistics) addTo(table *sqldb.Table) {
 	if c.Distinct < 0 {
 		stats.Distinct = -c.Distinct * float64(table.EstimatedRows)
 	}
-	stats.Common, stats.Bounds = map[sqldb.Value]float64{}, nil
+	stats.Histogram = sync.OnceValue(func() sqldb.Histogram { return c.histogram(column.Type) })
+}
+
+func (c columnStatistics) histogram(typ arrow.DataType) sqldb.Histogram {
+	histogram := sqldb.Histogram{Common: map[sqldb.Value]float64{}}
 	for i, item := range items(c.Common) {
-		if value, ok := statisticsValue(item, column.Type); ok && i < len(c.CommonShares) {
-			stats.Common[value] += c.CommonShares[i]
+		if value, ok := statisticsValue(item, typ); ok && i < len(c.CommonShares) {
+			histogram.Common[value] += c.CommonShares[i]
 		}
 	}
 	for _, item := range items(c.Bounds) {
-		if value, ok := statisticsValue(item, column.Type); ok && column.Type.ID() != arrow.STRING {
-			stats.Bounds = append(stats.Bounds, value.Number)
+		if value, ok := statisticsValue(item, typ); ok && typ.ID() != arrow.STRING {
+			histogram.Bounds = append(histogram.Bounds, value.Number)
 		}
 	}
+	return histogram
 }
 
 func items(list []byte) (items []any) {

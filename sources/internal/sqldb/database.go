@@ -94,6 +94,19 @@ type Statistics struct {
 	Distinct float64
 	// NullShare is the share of rows that are NULL.
 	NullShare float64
+	// Histogram may be nil. It is called only for the columns that an estimate needs.
+	Histogram func() Histogram
+}
+
+func (s *Statistics) histogram() Histogram {
+	if s.Histogram == nil {
+		return Histogram{}
+	}
+	return s.Histogram()
+}
+
+// A Histogram tells how a column's values are spread.
+type Histogram struct {
 	// Common gives the share of rows that hold each of the most common values.
 	Common map[Value]float64
 	// Bounds split the other rows into parts of equal size. They rise, and two are

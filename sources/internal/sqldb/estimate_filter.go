@@ -60,16 +60,16 @@ func (e estimate) bound(condition connector.Expr) (column spread, below float64,
 	stats := column.stats()
 	limit, ok := constant(compare.Right)
 	rest := stats.uncommonShare()
-	if !ok || column.derived || len(stats.Bounds) < 2 && rest > 0.01 {
+	if !ok || column.derived || len(stats.histogram().Bounds) < 2 && rest > 0.01 {
 		return column, 0, false, false
 	}
 	withLimit := compare.Op == connector.LessOrEqual || compare.Op == connector.Greater
-	for value, share := range stats.Common {
+	for value, share := range stats.histogram().Common {
 		if order := cmp.Or(cmp.Compare(value.Number, limit.Number), cmp.Compare(value.Text, limit.Text)); order < 0 || order == 0 && withLimit {
 			below += share
 		}
 	}
-	below += rest * shareBelow(stats.Bounds, limit.Number)
+	below += rest * shareBelow(stats.histogram().Bounds, limit.Number)
 	return column, below, compare.Op == connector.Less || compare.Op == connector.LessOrEqual, true
 }
 
@@ -88,7 +88,7 @@ func shareBelow(bounds []float64, limit float64) float64 {
 // uncommonShare is the share of rows that are neither NULL nor a common value.
 func (s *Statistics) uncommonShare() float64 {
 	share := 1 - s.NullShare
-	for _, common := range s.Common {
+	for _, common := range s.histogram().Common {
 		share -= common
 	}
 	return max(0, share)
@@ -149,9 +149,9 @@ func (s spread) shareAmong(values ...Value) (share float64) {
 	if stats.Distinct == 0 || s.derived {
 		return min(unknownShare, equalShare*float64(len(values)))
 	}
-	uncommon := stats.uncommonShare() / max(1, stats.Distinct-float64(len(stats.Common)))
+	uncommon := stats.uncommonShare() / max(1, stats.Distinct-float64(len(stats.histogram().Common)))
 	for _, value := range values {
-		share += cmp.Or(stats.Common[value], uncommon)
+		share += cmp.Or(stats.histogram().Common[value], uncommon)
 	}
 	return share
 }
@@ -172,7 +172,7 @@ func (e estimate) callShare(c connector.Call) float64 {
 		return patternShare
 	}
 	share := patternShare * column.stats().uncommonShare()
-	for value, common := range column.stats().Common {
+	for value, common := range column.stats().histogram().Common {
 		if matches(value.Text, part.Text) {
 			share += common
 		}

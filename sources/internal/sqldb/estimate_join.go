@@ -108,8 +108,8 @@ func (j joinSides) keyShare() (share float64, known bool) {
 			pairs = l.NullShare * r.NullShare
 		}
 		if left[i].isWhole() && right[i].isWhole() {
-			for value, common := range l.Common {
-				pairs += common * r.Common[value]
+			for value, common := range l.histogram().Common {
+				pairs += common * r.histogram().Common[value]
 			}
 		}
 		frequent *= pairs

@@ -115,7 +115,7 @@ func (s *scan) landmarks(ctx context.Context, table *Table, key int) ([]int64, e
 		batch.Release()
 	}
 	marks := []int64{low}
-	if bounds := column.Stats.Bounds; len(bounds) > 2 {
+	if bounds := column.Stats.histogram().Bounds; len(bounds) > 2 {
 		for _, bound := range bounds[1 : len(bounds)-1] {
 			if float64(low) < bound && bound < float64(high) {
 				marks = append(marks, int64(bound))
