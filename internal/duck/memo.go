@@ -2,8 +2,12 @@ package duck
 
 import "sync"
 
-// maxKeptText bounds the bytes of the texts in a memo.
-const maxKeptText = 256 << 10
+const (
+	// maxKeptText bounds the bytes of the texts in a memo.
+	maxKeptText = 256 << 10
+	// maxKeptTexts bounds their number, as a short statement's tokens take 25 times its size.
+	maxKeptTexts = 256
+)
 
 // A memo holds what is known of recent texts, which a server's clients send again and
 // again with other parameters. Its values are never changed in place.
@@ -26,7 +30,7 @@ func (m *memo[V]) put(text string, value V) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.size += len(text); m.values == nil || m.size > maxKeptText {
+	if m.size += len(text); m.values == nil || m.size > maxKeptText || len(m.values) == maxKeptTexts {
 		m.values, m.size = map[string]V{}, len(text)
 	}
 	m.values[text] = value
