@@ -48,7 +48,7 @@ func (c *Conn) prepare(ctx context.Context, sql string) (*Statement, error) {
 	if strings.ContainsRune(sql, 0) {
 		return nil, errNUL
 	}
-	defer c.interruptOnDone(ctx)()
+	defer c.interruptAfter(ctx, prepareGrace)()
 	s := &Statement{conn: c, sql: sql}
 	c.sql = sql
 	if s.count = mapping.ExtractStatements(c.handle, sql, &s.steps); s.count == 0 {
@@ -112,13 +112,15 @@ func (s *Statement) run(ctx context.Context, streaming bool) (*Result, error) {
 }
 
 func (s *Statement) runStep(ctx context.Context, step mapping.IdxT, streaming bool) (*Result, error) {
-	defer s.conn.interruptOnDone(ctx)()
 	s.conn.sql = s.sql
 	if step > 0 {
-		if err := s.prepareStep(ctx, step); err != nil {
+		stop := s.conn.interruptAfter(ctx, prepareGrace)
+		err := s.prepareStep(ctx, step)
+		if stop(); err != nil {
 			return nil, err
 		}
 	}
+	defer s.conn.interruptOnDone(ctx)()
 	return s.conn.execute(ctx, s.prepared, streaming)
 }
 
